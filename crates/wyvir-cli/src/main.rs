@@ -1,0 +1,2 @@
+//! The `wyvir` command.
+fn main() {}

@@ -1,0 +1,6 @@
+//! Build, verify, optimise and run LLVM IR, with no LLVM to install.
+
+pub use wyvir_ir as ir;
+#[cfg(feature = "llvm")]
+pub use wyvir_llvm as llvm;
+pub use wyvir_target as target;
