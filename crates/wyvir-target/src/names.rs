@@ -1,4 +1,4 @@
-//! Enums whose variants stand for names.
+//! Enums whose variants stand for names, and help with names that are misspelled.
 
 /// Declares an enum from rows of `Variant "name" "other spelling"...`.
 macro_rules! named_enum {
@@ -58,4 +58,27 @@ pub(crate) trait Named: Copy {
             .max_by_key(|(_, text)| text.len())
             .map(|(value, _)| value)
     }
+}
+
+/// The known name that a misspelled one most likely stands for, if any is close.
+///
+/// ```
+/// use wyvir_target::nearest_name;
+///
+/// assert_eq!(nearest_name("Skylake", ["haswell", "skylake"]), Some("skylake"));
+/// assert_eq!(nearest_name("banana", ["haswell", "skylake"]), None);
+/// ```
+pub fn nearest_name<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    known
+        .into_iter()
+        // The lengths alone rule these out, so a huge name costs nothing.
+        .filter(|candidate| name.len() <= 2 * candidate.len())
+        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
+        .filter(|&(edits, candidate)| 2 * edits <= name.len().max(candidate.len()))
+        .min_by(|a, b| {
+            let likeness = |candidate| strsim::jaro_winkler(&name, candidate);
+            a.0.cmp(&b.0).then_with(|| likeness(b.1).total_cmp(&likeness(a.1)))
+        })
+        .map(|(_, candidate)| candidate)
 }

@@ -2,7 +2,7 @@
 
 use super::arm::ArmName;
 use crate::Backend;
-use crate::names::{Named, named_enum};
+use crate::names::{Named, named_enum, nearest_name};
 
 /// The order in memory of the bytes of an integer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -129,6 +129,11 @@ impl Arch {
         }
     }
 
+    /// The known spelling of an architecture that a misspelled one most likely stands for.
+    pub fn nearest(text: &str) -> Option<&'static str> {
+        nearest_name(text, Self::ALL[1..].iter().flat_map(|arch| arch.spellings()).copied())
+    }
+
     /// The width of a pointer in bits. An ABI such as x32 may narrow it: the data layout decides.
     pub fn pointer_width(self) -> Option<u32> {
         Some(self.facts()?.pointer_width)
@@ -162,7 +167,6 @@ named_enum! {
         ArmV9 "v9", ArmV9_1A "v9.1a", ArmV9_2A "v9.2a", ArmV9_3A "v9.3a", ArmV9_4A "v9.4a",
         ArmV9_5A "v9.5a", ArmV9_6A "v9.6a", ArmV9_7A "v9.7a",
         Arm64E "arm64e", Arm64EC "arm64ec", AArch64Lfi "aarch64_lfi",
-        Kalimba3 "kalimba3", Kalimba4 "kalimba4", Kalimba5 "kalimba5",
         MipsR6 "r6", PowerPcSpe "powerpcspe",
         SpirV1_0 "spirv1.0", SpirV1_1 "spirv1.1", SpirV1_2 "spirv1.2", SpirV1_3 "spirv1.3",
         SpirV1_4 "spirv1.4", SpirV1_5 "spirv1.5", SpirV1_6 "spirv1.6",
