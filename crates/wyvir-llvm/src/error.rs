@@ -24,6 +24,46 @@ pub enum Error {
     #[error("LLVM gave up: {0}")]
     Fatal(String),
 
+    /// LLVM crashed in a [child process](crate::Compiler::isolated).
+    #[error("LLVM crashed: {0}")]
+    Crashed(String),
+
+    /// The module was in use when LLVM gave up, and cannot be trusted.
+    #[error("the module was lost to an earlier fatal error in LLVM")]
+    Abandoned,
+
+    /// LLVM could not read the text or bitcode.
+    #[error("{0}")]
+    Parse(String),
+
+    /// LLVM's verifier refuses the module.
+    #[error("invalid module: {0}")]
+    Invalid(String),
+
+    /// The module is valid, but cannot be compiled for this machine.
+    #[error("{0}")]
+    Unsupported(String),
+
+    /// A pass pipeline is malformed or names an unknown pass.
+    #[error("bad pass pipeline: {0}")]
+    Pipeline(String),
+
+    /// LLVM reported errors, such as a typo in inline assembly or a symbol defined twice.
+    #[error("{0}")]
+    Reported(String),
+
+    /// A CPU or a feature is unknown.
+    #[error(transparent)]
+    Subtarget(#[from] wyvir_target::SubtargetError),
+
+    /// The settings of a target machine do not go together.
+    #[error("{0}")]
+    Machine(String),
+
+    /// The system's linker is missing, or failed.
+    #[error("{0}")]
+    Linker(String),
+
     /// No back end goes by this name or serves this triple.
     #[error("unknown target `{name}`{}", suggest(.nearest))]
     UnknownTarget {

@@ -3,11 +3,23 @@
 pub mod disasm;
 mod error;
 mod ffi;
+mod guard;
 pub mod jit;
 mod loader;
+mod machine;
+mod module;
+mod output;
+mod passes;
+mod process;
 mod protect;
+mod remarks;
 mod target;
 
 pub use error::{Error, Result};
 pub use loader::{Attempt, Llvm, Origin, Version};
+pub use machine::{CodeModel, FileType, RelocModel, TargetMachine, TargetMachineBuilder};
+pub use module::{LlvmModule, ToLlvm};
+pub use passes::{OptLevel, Passes};
+pub use process::report_crashes;
+pub use remarks::{Place, Remark, RemarkFilter};
 pub use target::Target;

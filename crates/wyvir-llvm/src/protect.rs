@@ -24,6 +24,7 @@ const STACK_SIZE: usize = if usize::BITS >= 64 { 256 << 20 } else { 16 << 20 };
 thread_local! {
     /// The way out of the innermost `protect` on this thread, or null.
     static EXIT: Cell<*const Yielder<(), String>> = const { Cell::new(ptr::null()) };
+    static FATAL_ERRORS: Cell<u64> = const { Cell::new(0) };
     static SPARE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -55,6 +56,7 @@ pub(crate) fn protect<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     let _ = SPARE_STACKS.try_with(|stacks| stacks.borrow_mut().push(stack));
 
     if let CoroutineResult::Yield(reason) = end {
+        FATAL_ERRORS.set(FATAL_ERRORS.get() + 1);
         return Err(Error::Fatal(reason));
     }
     outcome.expect("the work ran to its end").unwrap_or_else(|payload| {
@@ -63,6 +65,11 @@ pub(crate) fn protect<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
             Err(payload) => panic::resume_unwind(payload),
         }
     })
+}
+
+/// How many fatal errors this thread has survived, to tell whether one struck during some work.
+pub(crate) fn fatal_errors() -> u64 {
+    FATAL_ERRORS.get()
 }
 
 /// Makes the enclosing [`protect`] return `error`, from Rust code that has no `Result` to return.

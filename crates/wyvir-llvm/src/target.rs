@@ -4,57 +4,14 @@ use std::ffi::CStr;
 use std::sync::Once;
 use std::{fmt, iter, ptr};
 
+use wyvir_target::{Backend, Triple};
+
 use crate::ffi::*;
+use crate::process::Busy;
 use crate::protect::protect;
 use crate::{Error, Llvm, Result};
 
-/// One of LLVM's back ends, which serves one or more targets.
-pub(crate) struct Backend {
-    /// As spelt in its `LLVMInitialize..` functions.
-    pub(crate) name: &'static str,
-    /// How the names of its targets start.
-    targets: &'static [&'static str],
-    /// The `x86` of `llvm.x86.rdtsc`.
-    pub(crate) intrinsic_prefixes: &'static [&'static str],
-}
-
-macro_rules! backends {
-    ($($name:literal: $targets:expr, $prefixes:expr;)*) => {
-        pub(crate) const BACKENDS: &[Backend] =
-            &[$(Backend { name: $name, targets: &$targets, intrinsic_prefixes: &$prefixes }),*];
-    };
-}
-
-// The first match counts, so `arm64` stands above `arm`.
-backends! {
-    "AArch64": ["aarch64", "arm64"], ["aarch64"];
-    "AMDGPU": ["amdgcn", "amdgpu", "r600"], ["amdgcn", "r600"];
-    "ARC": ["arc"], [];
-    "ARM": ["arm", "thumb"], ["arm"];
-    "AVR": ["avr"], [];
-    "BPF": ["bpf"], ["bpf"];
-    "CSKY": ["csky"], [];
-    "DirectX": ["dxil"], ["dx"];
-    "Hexagon": ["hexagon"], ["hexagon"];
-    "Lanai": ["lanai"], [];
-    "LoongArch": ["loongarch"], ["loongarch"];
-    "M68k": ["m68k"], [];
-    "Mips": ["mips"], ["mips"];
-    "MSP430": ["msp430"], [];
-    "NVPTX": ["nvptx"], ["nvvm"];
-    "PowerPC": ["ppc"], ["ppc"];
-    "RISCV": ["riscv"], ["riscv"];
-    "Sparc": ["sparc"], [];
-    "SPIRV": ["spirv"], ["spv"];
-    "SystemZ": ["systemz"], ["s390"];
-    "VE": ["ve"], ["ve"];
-    "WebAssembly": ["wasm"], ["wasm"];
-    "X86": ["x86"], ["x86"];
-    "XCore": ["xcore"], ["xcore"];
-    "Xtensa": ["xtensa"], [];
-}
-
-static INITIALIZED: [Once; BACKENDS.len()] = [const { Once::new() }; BACKENDS.len()];
+static INITIALIZED: [Once; Backend::ALL.len()] = [const { Once::new() }; Backend::ALL.len()];
 
 /// An architecture that the loaded LLVM can compile for, such as `x86-64` or `riscv32`.
 ///
@@ -68,10 +25,7 @@ static INITIALIZED: [Once; BACKENDS.len()] = [const { Once::new() }; BACKENDS.le
 /// # Ok::<(), wyvir_llvm::Error>(())
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Target {
-    raw: LLVMTargetRef,
-    backend: usize,
-}
+pub struct Target(LLVMTargetRef);
 
 // SAFETY: a target is a static object of libLLVM, and does not change once initialised.
 unsafe impl Send for Target {}
@@ -81,91 +35,81 @@ unsafe impl Sync for Target {}
 impl Target {
     /// Every target, in order of name.
     pub fn all() -> Result<Vec<Target>> {
-        let llvm = Llvm::load()?;
-        let mut targets: Vec<_> =
-            protect(|| Ok(registered().map(|target| target.initialized(llvm)).collect()))?;
+        initialize(Llvm::load()?, None);
+        let mut targets: Vec<_> = protect(|| Ok(registered().collect()))?;
         targets.sort_by_key(|target| target.name());
         Ok(targets)
     }
 
     /// The target of this [name](Target::name).
     pub fn by_name(name: &str) -> Result<Target> {
-        let llvm = Llvm::load()?;
-        protect(|| match registered().find(|target| target.name() == name) {
-            Some(target) => Ok(target.initialized(llvm)),
-            None => Err(unknown(name, name, registered().map(Target::name))),
-        })
+        let found = Target::all()?.into_iter().find(|target| target.name() == name);
+        found.ok_or_else(|| unknown(name, name, registered().map(Target::name)))
     }
 
     /// The target that compiles for `triple`.
     pub fn for_triple(triple: &str) -> Result<Target> {
         let llvm = Llvm::load()?;
-        let text = c_string(triple)?;
+        let (text, parsed) = (c_string(triple)?, Triple::new(triple));
         protect(|| {
             let mut raw = ptr::null_mut();
             // SAFETY: the pointers are live, and no message is asked for.
             unsafe { LLVMGetTargetFromTriple(text.as_ptr(), &mut raw, ptr::null_mut()) };
-            let target = Target::from_raw(raw).ok_or_else(|| {
-                let architecture = triple.split('-').next().unwrap_or_default();
+            if raw.is_null() {
                 let names = registered().map(|target| target.name().replace('-', "_"));
-                unknown(triple, architecture, names)
-            })?;
-            Ok(target.initialized(llvm))
+                return Err(unknown(triple, parsed.arch_text(), names));
+            }
+            initialize(llvm, parsed.backend());
+            Ok(Target(raw))
         })
     }
 
     /// LLVM's short name for it.
     pub fn name(self) -> &'static str {
         // SAFETY: the target is live and its name is a literal.
-        unsafe { static_text(LLVMGetTargetName(self.raw)) }
+        unsafe { static_text(LLVMGetTargetName(self.0)) }
     }
 
     /// A line that describes it.
     pub fn description(self) -> &'static str {
         // SAFETY: the target is live and its description is a literal.
-        unsafe { static_text(LLVMGetTargetDescription(self.raw)) }
+        unsafe { static_text(LLVMGetTargetDescription(self.0)) }
     }
 
     /// Whether LLVM can compile for it just in time, when running on it.
     pub fn has_jit(self) -> bool {
         // SAFETY: the target is live.
-        unsafe { LLVMTargetHasJIT(self.raw) != 0 }
+        unsafe { LLVMTargetHasJIT(self.0) != 0 }
     }
 
     /// Whether LLVM can generate code for it.
     pub fn has_target_machine(self) -> bool {
         // SAFETY: the target is live.
-        unsafe { LLVMTargetHasTargetMachine(self.raw) != 0 }
+        unsafe { LLVMTargetHasTargetMachine(self.0) != 0 }
     }
 
     /// Whether LLVM can write object files for it, and not just assembly.
     pub fn has_asm_backend(self) -> bool {
         // SAFETY: the target is live.
-        unsafe { LLVMTargetHasAsmBackend(self.raw) != 0 }
+        unsafe { LLVMTargetHasAsmBackend(self.0) != 0 }
     }
 
     pub(crate) fn as_raw(self) -> LLVMTargetRef {
-        self.raw
+        self.0
     }
+}
 
-    pub(crate) fn backend(self) -> &'static Backend {
-        &BACKENDS[self.backend]
-    }
-
-    fn from_raw(raw: LLVMTargetRef) -> Option<Target> {
-        let name = (!raw.is_null()).then(|| Target { raw, backend: 0 }.name())?;
-        let serves =
-            |backend: &Backend| backend.targets.iter().any(|start| name.starts_with(start));
-        Some(Target { raw, backend: BACKENDS.iter().position(serves)? })
-    }
-
-    fn initialized(self, llvm: Llvm) -> Target {
-        INITIALIZED[self.backend].call_once(|| {
-            for part in ["Target", "TargetMC", "AsmPrinter", "AsmParser", "Disassembler"] {
-                llvm.initialize(&format!("LLVMInitialize{}{part}", self.backend().name));
-            }
-        });
-        self
+/// Sets up one back end, or all of them, unless that is done.
+fn initialize(llvm: Llvm, only: Option<Backend>) {
+    let _busy = Busy::enter();
+    for (&backend, once) in iter::zip(Backend::ALL, &INITIALIZED) {
+        if only.is_none_or(|only| only == backend) {
+            once.call_once(|| {
+                for part in ["Target", "TargetMC", "AsmPrinter", "AsmParser", "Disassembler"] {
+                    llvm.initialize(&format!("LLVMInitialize{}{part}", backend.name()));
+                }
+            });
+        }
     }
 }
 
@@ -177,20 +121,14 @@ impl fmt::Debug for Target {
 
 /// Every target, not yet initialised.
 fn registered() -> impl Iterator<Item = Target> {
-    let live = |raw: LLVMTargetRef| (!raw.is_null()).then_some(raw);
-    // SAFETY: the list is complete once LLVM is loaded, and only live targets are stepped from.
-    unsafe {
-        iter::successors(live(LLVMGetFirstTarget()), move |&raw| live(LLVMGetNextTarget(raw)))
-    }
-    .filter_map(Target::from_raw)
+    // SAFETY: the list is complete once LLVM is loaded.
+    unsafe { walk::list(LLVMGetFirstTarget(), LLVMGetNextTarget) }.map(Target)
 }
 
 fn unknown(name: &str, word: &str, known: impl Iterator<Item = impl AsRef<str>>) -> Error {
-    let nearest = known
-        .map(|known| (strsim::osa_distance(word, known.as_ref()), known.as_ref().to_owned()))
-        .min()
-        .filter(|&(distance, _)| distance > 0 && distance <= word.len() / 3)
-        .map(|(_, known)| known);
+    let known: Vec<_> = known.collect();
+    let nearest = wyvir_target::nearest_name(word, known.iter().map(AsRef::as_ref));
+    let nearest = nearest.filter(|&nearest| nearest != word).map(str::to_owned);
     Error::UnknownTarget { name: name.to_owned(), nearest }
 }
 

@@ -37,8 +37,9 @@ macro_rules! opaque_handles {
     )*};
 }
 
-pub(crate) mod orc;
+pub(crate) mod interpreter;
 mod table;
+pub(crate) mod walk;
 
 pub(crate) use table::*;
 

@@ -1,4 +1,4 @@
-//! The functions of LLVM's C API that we call, by header. The JIT's are in `orc`.
+//! The functions of LLVM's C API that we call, by header. The interpreter's have their own file.
 
 use super::*;
 
@@ -8,7 +8,7 @@ opaque_handles! {
     LLVMContextRef, LLVMModuleRef, LLVMValueRef, LLVMTypeRef, LLVMBasicBlockRef, LLVMAttributeRef,
     LLVMMemoryBufferRef, LLVMErrorRef, LLVMDiagnosticInfoRef, LLVMTargetRef, LLVMTargetDataRef,
     LLVMTargetMachineRef, LLVMTargetMachineOptionsRef, LLVMPassBuilderOptionsRef,
-    LLVMDisasmContextRef,
+    LLVMDisasmContextRef, LLVMComdatRef, LLVMUseRef, LLVMMetadataRef, LLVMDIBuilderRef,
 }
 
 pub(crate) type LLVMDiagnosticHandler =
@@ -22,6 +22,122 @@ llvm_functions! {
     fn LLVMGetBufferStart(buffer: LLVMMemoryBufferRef) -> *const c_char;
     fn LLVMGetBufferSize(buffer: LLVMMemoryBufferRef) -> usize;
     fn LLVMDisposeMemoryBuffer(buffer: LLVMMemoryBufferRef);
+
+    // Core.h: contexts and modules
+    fn LLVMContextCreate() -> LLVMContextRef;
+    fn LLVMContextDispose(context: LLVMContextRef);
+    fn LLVMContextSetDiagnosticHandler(context: LLVMContextRef, handler: LLVMDiagnosticHandler, data: *mut c_void);
+    fn LLVMContextSetDiscardValueNames(context: LLVMContextRef, discard: LLVMBool);
+    fn LLVMGetDiagInfoDescription(info: LLVMDiagnosticInfoRef) -> *mut c_char;
+    fn LLVMGetDiagInfoSeverity(info: LLVMDiagnosticInfoRef) -> c_int;
+    fn LLVMGetModuleContext(module: LLVMModuleRef) -> LLVMContextRef;
+    fn LLVMGetModuleIdentifier(module: LLVMModuleRef, length: *mut usize) -> *const c_char;
+    fn LLVMGetTarget(module: LLVMModuleRef) -> *const c_char;
+    fn LLVMSetTarget(module: LLVMModuleRef, triple: *const c_char);
+    fn LLVMGetDataLayoutStr(module: LLVMModuleRef) -> *const c_char;
+    fn LLVMSetDataLayout(module: LLVMModuleRef, layout: *const c_char);
+    fn LLVMPrintModuleToString(module: LLVMModuleRef) -> *mut c_char;
+
+    // Core.h: values
+    fn LLVMTypeOf(value: LLVMValueRef) -> LLVMTypeRef;
+    fn LLVMGetValueName2(value: LLVMValueRef, length: *mut usize) -> *const c_char;
+    fn LLVMGetNumOperands(value: LLVMValueRef) -> c_int;
+    fn LLVMGetOperand(value: LLVMValueRef, index: c_uint) -> LLVMValueRef;
+    fn LLVMGetFirstUse(value: LLVMValueRef) -> LLVMUseRef;
+    fn LLVMGetAggregateElement(constant: LLVMValueRef, index: c_uint) -> LLVMValueRef;
+    fn LLVMConstIntGetZExtValue(constant: LLVMValueRef) -> u64;
+    fn LLVMIsNull(value: LLVMValueRef) -> LLVMBool;
+    fn LLVMIsAConstantInt(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMIsAGlobalValue(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMIsAGlobalObject(value: LLVMValueRef) -> LLVMValueRef;
+
+    // Core.h and Comdat.h: globals, functions and blocks
+    fn LLVMGetNamedGlobal(module: LLVMModuleRef, name: *const c_char) -> LLVMValueRef;
+    fn LLVMAddGlobal(module: LLVMModuleRef, ty: LLVMTypeRef, name: *const c_char) -> LLVMValueRef;
+    fn LLVMDeleteGlobal(global: LLVMValueRef);
+    fn LLVMGetInitializer(global: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMSetInitializer(global: LLVMValueRef, value: LLVMValueRef);
+    fn LLVMIsDeclaration(global: LLVMValueRef) -> LLVMBool;
+    fn LLVMGetLinkage(global: LLVMValueRef) -> c_int;
+    fn LLVMSetLinkage(global: LLVMValueRef, linkage: c_int);
+    fn LLVMSetSection(global: LLVMValueRef, section: *const c_char);
+    fn LLVMSetAlignment(global: LLVMValueRef, bytes: c_uint);
+    fn LLVMGetComdat(global: LLVMValueRef) -> LLVMComdatRef;
+    fn LLVMSetComdat(global: LLVMValueRef, comdat: LLVMComdatRef);
+    fn LLVMGetFirstFunction(module: LLVMModuleRef) -> LLVMValueRef;
+    fn LLVMGetNextFunction(function: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMGetFirstBasicBlock(function: LLVMValueRef) -> LLVMBasicBlockRef;
+    fn LLVMGetNextBasicBlock(block: LLVMBasicBlockRef) -> LLVMBasicBlockRef;
+    fn LLVMBasicBlockAsValue(block: LLVMBasicBlockRef) -> LLVMValueRef;
+    fn LLVMGetFirstInstruction(block: LLVMBasicBlockRef) -> LLVMValueRef;
+    fn LLVMGetNextInstruction(instruction: LLVMValueRef) -> LLVMValueRef;
+
+    // Core.h: attributes
+    fn LLVMGetEnumAttributeKindForName(name: *const c_char, length: usize) -> c_uint;
+    fn LLVMCreateEnumAttribute(context: LLVMContextRef, kind: c_uint, value: u64) -> LLVMAttributeRef;
+    fn LLVMCreateStringAttribute(context: LLVMContextRef, key: *const c_char, key_length: c_uint, value: *const c_char, value_length: c_uint) -> LLVMAttributeRef;
+    fn LLVMAddAttributeAtIndex(function: LLVMValueRef, index: c_uint, attribute: LLVMAttributeRef);
+    fn LLVMGetEnumAttributeAtIndex(function: LLVMValueRef, index: c_uint, kind: c_uint) -> LLVMAttributeRef;
+    fn LLVMGetStringAttributeAtIndex(function: LLVMValueRef, index: c_uint, key: *const c_char, length: c_uint) -> LLVMAttributeRef;
+    fn LLVMGetStringAttributeValue(attribute: LLVMAttributeRef, length: *mut c_uint) -> *const c_char;
+    fn LLVMRemoveEnumAttributeAtIndex(function: LLVMValueRef, index: c_uint, kind: c_uint);
+    fn LLVMRemoveStringAttributeAtIndex(function: LLVMValueRef, index: c_uint, key: *const c_char, length: c_uint);
+
+    // IRReader.h, BitReader.h, BitWriter.h, Analysis.h and Linker.h
+    fn LLVMParseIRInContext2(context: LLVMContextRef, buffer: LLVMMemoryBufferRef, module: *mut LLVMModuleRef, error: *mut *mut c_char) -> LLVMBool;
+    fn LLVMParseBitcodeInContext2(context: LLVMContextRef, buffer: LLVMMemoryBufferRef, module: *mut LLVMModuleRef) -> LLVMBool;
+    fn LLVMWriteBitcodeToMemoryBuffer(module: LLVMModuleRef) -> LLVMMemoryBufferRef;
+    fn LLVMVerifyModule(module: LLVMModuleRef, action: c_int, message: *mut *mut c_char) -> LLVMBool;
+    fn LLVMLinkModules2(destination: LLVMModuleRef, source: LLVMModuleRef) -> LLVMBool;
+
+    // DebugInfo.h
+    fn LLVMDebugMetadataVersion() -> c_uint;
+    fn LLVMGetModuleDebugMetadataVersion(module: LLVMModuleRef) -> c_uint;
+    fn LLVMStripModuleDebugInfo(module: LLVMModuleRef) -> LLVMBool;
+    fn LLVMCreateDIBuilder(module: LLVMModuleRef) -> LLVMDIBuilderRef;
+    fn LLVMDIBuilderFinalize(builder: LLVMDIBuilderRef);
+    fn LLVMDisposeDIBuilder(builder: LLVMDIBuilderRef);
+    fn LLVMDIBuilderCreateFile(builder: LLVMDIBuilderRef, name: *const c_char, name_length: usize, directory: *const c_char, directory_length: usize) -> LLVMMetadataRef;
+    fn LLVMDIBuilderCreateCompileUnit(builder: LLVMDIBuilderRef, language: c_int, file: LLVMMetadataRef, producer: *const c_char, producer_length: usize, optimized: LLVMBool, flags: *const c_char, flags_length: usize, runtime_version: c_uint, split_name: *const c_char, split_name_length: usize, emission: c_int, dwo_id: c_uint, split_inlining: LLVMBool, for_profiling: LLVMBool, sysroot: *const c_char, sysroot_length: usize, sdk: *const c_char, sdk_length: usize) -> LLVMMetadataRef;
+    fn LLVMDIBuilderCreateSubroutineType(builder: LLVMDIBuilderRef, file: LLVMMetadataRef, types: *mut LLVMMetadataRef, count: c_uint, flags: c_int) -> LLVMMetadataRef;
+    fn LLVMDIBuilderCreateFunction(builder: LLVMDIBuilderRef, scope: LLVMMetadataRef, name: *const c_char, name_length: usize, linkage_name: *const c_char, linkage_name_length: usize, file: LLVMMetadataRef, line: c_uint, ty: LLVMMetadataRef, local: LLVMBool, definition: LLVMBool, scope_line: c_uint, flags: c_int, optimized: LLVMBool) -> LLVMMetadataRef;
+    fn LLVMDIBuilderCreateLexicalBlockFile(builder: LLVMDIBuilderRef, scope: LLVMMetadataRef, file: LLVMMetadataRef, discriminator: c_uint) -> LLVMMetadataRef;
+    fn LLVMDIBuilderCreateDebugLocation(context: LLVMContextRef, line: c_uint, column: c_uint, scope: LLVMMetadataRef, inlined_at: LLVMMetadataRef) -> LLVMMetadataRef;
+    fn LLVMSetSubprogram(function: LLVMValueRef, subprogram: LLVMMetadataRef);
+    fn LLVMInstructionSetDebugLoc(instruction: LLVMValueRef, location: LLVMMetadataRef);
+
+    // Transforms/PassBuilder.h
+    fn LLVMRunPasses(module: LLVMModuleRef, pipeline: *const c_char, machine: LLVMTargetMachineRef, options: LLVMPassBuilderOptionsRef) -> LLVMErrorRef;
+    fn LLVMCreatePassBuilderOptions() -> LLVMPassBuilderOptionsRef;
+    fn LLVMDisposePassBuilderOptions(options: LLVMPassBuilderOptionsRef);
+    fn LLVMPassBuilderOptionsSetAAPipeline(options: LLVMPassBuilderOptionsRef, pipeline: *const c_char);
+    fn LLVMPassBuilderOptionsSetLoopInterleaving(options: LLVMPassBuilderOptionsRef, on: LLVMBool);
+    fn LLVMPassBuilderOptionsSetLoopUnrolling(options: LLVMPassBuilderOptionsRef, on: LLVMBool);
+    fn LLVMPassBuilderOptionsSetMergeFunctions(options: LLVMPassBuilderOptionsRef, on: LLVMBool);
+    fn LLVMPassBuilderOptionsSetInlinerThreshold(options: LLVMPassBuilderOptionsRef, threshold: c_int);
+
+    // Target.h
+    fn LLVMGetModuleDataLayout(module: LLVMModuleRef) -> LLVMTargetDataRef;
+    fn LLVMCopyStringRepOfTargetData(layout: LLVMTargetDataRef) -> *mut c_char;
+    fn LLVMDisposeTargetData(layout: LLVMTargetDataRef);
+    fn LLVMByteOrder(layout: LLVMTargetDataRef) -> c_int;
+    fn LLVMPointerSize(layout: LLVMTargetDataRef) -> c_uint;
+    fn LLVMABIAlignmentOfType(layout: LLVMTargetDataRef, ty: LLVMTypeRef) -> c_uint;
+
+    // TargetMachine.h: machines
+    fn LLVMCreateTargetMachineOptions() -> LLVMTargetMachineOptionsRef;
+    fn LLVMDisposeTargetMachineOptions(options: LLVMTargetMachineOptionsRef);
+    fn LLVMTargetMachineOptionsSetCPU(options: LLVMTargetMachineOptionsRef, cpu: *const c_char);
+    fn LLVMTargetMachineOptionsSetFeatures(options: LLVMTargetMachineOptionsRef, features: *const c_char);
+    fn LLVMTargetMachineOptionsSetABI(options: LLVMTargetMachineOptionsRef, abi: *const c_char);
+    fn LLVMTargetMachineOptionsSetCodeGenOptLevel(options: LLVMTargetMachineOptionsRef, level: c_int);
+    fn LLVMTargetMachineOptionsSetRelocMode(options: LLVMTargetMachineOptionsRef, model: c_int);
+    fn LLVMTargetMachineOptionsSetCodeModel(options: LLVMTargetMachineOptionsRef, model: c_int);
+    fn LLVMCreateTargetMachineWithOptions(target: LLVMTargetRef, triple: *const c_char, options: LLVMTargetMachineOptionsRef) -> LLVMTargetMachineRef;
+    fn LLVMDisposeTargetMachine(machine: LLVMTargetMachineRef);
+    fn LLVMSetTargetMachineAsmVerbosity(machine: LLVMTargetMachineRef, verbose: LLVMBool);
+    fn LLVMCreateTargetDataLayout(machine: LLVMTargetMachineRef) -> LLVMTargetDataRef;
+    fn LLVMTargetMachineEmitToMemoryBuffer(machine: LLVMTargetMachineRef, module: LLVMModuleRef, kind: c_int, error: *mut *mut c_char, output: *mut LLVMMemoryBufferRef) -> LLVMBool;
 
     // Error.h and Support.h
     fn LLVMGetErrorMessage(error: LLVMErrorRef) -> *mut c_char;

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use libloading::Library;
+use wyvir_target::Backend;
 
+use crate::process::Busy;
 use crate::protect::{on_fatal_error, protect};
-use crate::target::BACKENDS;
 use crate::{Error, Result, ffi};
 
 /// The environment variable that names the one library to use.
@@ -88,6 +89,7 @@ impl Llvm {
         if let Some(loaded) = LOADED.get() {
             return Ok(Llvm(loaded));
         }
+        let _busy = Busy::enter();
         // Threads may race to here. They all find the same file, which the system opens once.
         let found = find().map_err(Error::NoLlvm)?;
         Ok(Llvm(LOADED.get_or_init(|| found.prepare())))
@@ -171,69 +173,66 @@ impl Loaded {
             unsafe { set_flags(flags.len() as c_int, flags.as_ptr(), c"".as_ptr()) }
         }
         // Only names are registered here. The list of targets never changes afterwards.
-        for backend in BACKENDS {
-            self.initialize(&format!("LLVMInitialize{}TargetInfo", backend.name));
+        for backend in Backend::ALL {
+            self.initialize(&format!("LLVMInitialize{}TargetInfo", backend.name()));
         }
         self
     }
 }
 
+/// Opens the first library of the search that will do.
 fn find() -> Result<Loaded, Vec<Attempt>> {
-    if let Some(path) = std::env::var_os(OVERRIDE).filter(|path| !path.is_empty()) {
-        return open(path.as_ref(), Origin::Environment, None).map_err(|attempt| vec![attempt]);
-    }
     let mut attempts: Vec<Attempt> = Vec::new();
-    if let Some(path) = BUNDLED.get() {
-        match open(path, Origin::Bundled, None) {
-            Ok(loaded) => return Ok(loaded),
-            Err(attempt) => attempts.push(attempt),
+    let mut consider = |path: &Path, origin, objection: Option<String>| {
+        if attempts.iter().any(|tried| tried.path == path) {
+            return None;
         }
-    }
-    for (origin, directories) in search::directories() {
-        let libraries = search::libraries(&directories);
-        let empty = if libraries.is_empty() { directories } else { Vec::new() };
-        let outcomes = libraries.iter().map(|(path, major)| open(path, origin, *major));
-        let misses = empty.into_iter().map(|path| Err(attempt(&path, origin, "no libLLVM there")));
-        for outcome in outcomes.chain(misses) {
-            match outcome {
-                Ok(loaded) => return Ok(loaded),
-                Err(attempt) if attempts.iter().any(|tried| tried.path == attempt.path) => {}
-                Err(attempt) => attempts.push(attempt),
-            }
-        }
-    }
-    Err(attempts)
-}
-
-fn attempt(path: &Path, origin: Origin, reason: impl ToString) -> Attempt {
-    Attempt { path: path.to_owned(), origin, reason: reason.to_string() }
-}
-
-/// Opens one candidate. One whose name says that it is too old is not opened at all.
-fn open(path: &Path, origin: Origin, named_major: Option<u32>) -> Result<Loaded, Attempt> {
-    let refuse = |reason: &dyn fmt::Display| attempt(path, origin, reason);
-    let check = |major| match major {
-        Llvm::OLDEST_MAJOR.. => Ok(()),
-        _ => Err(refuse(&format_args!("LLVM {major} is too old"))),
+        let outcome = objection.map_or_else(|| open(path, origin), Err);
+        outcome.map_err(|reason| attempts.push(Attempt { path: path.into(), origin, reason })).ok()
     };
-    named_major.map_or(Ok(()), check)?;
+    let found = match std::env::var_os(OVERRIDE).filter(|path| !path.is_empty()) {
+        Some(path) => consider(path.as_ref(), Origin::Environment, None),
+        None => {
+            BUNDLED.get().and_then(|path| consider(path, Origin::Bundled, None)).or_else(|| {
+                search::directories().find_map(|(origin, directories)| {
+                    let libraries = search::libraries(&directories);
+                    if libraries.is_empty() {
+                        let nothing = || Some("no libLLVM there".to_owned());
+                        return directories
+                            .iter()
+                            .find_map(|path| consider(path, origin, nothing()));
+                    }
+                    // One whose name says that it is too old is never opened.
+                    let mut libraries = libraries.into_iter();
+                    libraries
+                        .find_map(|(path, major)| consider(&path, origin, major.and_then(too_old)))
+                })
+            })
+        }
+    };
+    found.ok_or(attempts)
+}
+
+fn too_old(major: u32) -> Option<String> {
+    (major < Llvm::OLDEST_MAJOR).then(|| format!("LLVM {major} is too old"))
+}
+
+fn open(path: &Path, origin: Origin) -> Result<Loaded, String> {
     // An absolute path, so that the dynamic linker does no search of its own.
-    let path = path.canonicalize().map_err(|error| refuse(&error))?;
+    let path = path.canonicalize().map_err(|error| error.to_string())?;
 
     // SAFETY: opening runs the library's initialisers, and it is trusted as the program itself is:
     // it comes from the user or from an installation directory. The signatures are the headers'.
     unsafe {
         let library = Library::new(&path).map_err(|error| {
-            refuse(&error.to_string().trim_start_matches(&format!("{}: ", path.display())))
+            error.to_string().trim_start_matches(&format!("{}: ", path.display())).to_owned()
         })?;
-        let not_llvm = |_| refuse(&"not a libLLVM, or one older than 16");
         let get_version = *library
             .get::<unsafe extern "C" fn(*mut c_uint, *mut c_uint, *mut c_uint)>(b"LLVMGetVersion")
-            .map_err(not_llvm)?;
+            .map_err(|_| "not a libLLVM, or one older than 16")?;
         let mut version = Version { major: 0, minor: 0, patch: 0 };
         get_version(&mut version.major, &mut version.minor, &mut version.patch);
-        check(version.major)?;
-        Ok(Loaded { library, path, origin, version })
+        too_old(version.major).map_or(Ok(Loaded { library, path, origin, version }), Err)
     }
 }
 

@@ -1,0 +1,1 @@
+//! The functions of LLVM's C API that the interpreter calls.

@@ -1,1 +1,0 @@
-//! The functions of LLVM's C API that the JIT and the interpreter call.

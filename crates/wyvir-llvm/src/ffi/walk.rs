@@ -1,0 +1,71 @@
+//! Iterators and accessors over what is inside an LLVM module.
+//!
+//! Every function here is unsafe for one reason: its handle must be live and of the right kind, for
+//! as long as the result is in use.
+
+use std::iter;
+
+use bstr::BStr;
+
+use super::*;
+
+/// The index of a function's own attributes, as opposed to a parameter's.
+pub(crate) const FUNCTION_INDEX: c_uint = c_uint::MAX;
+
+type Handle = *mut c_void;
+
+/// One of LLVM's linked lists, which null ends.
+pub(crate) unsafe fn list(
+    first: Handle,
+    next: unsafe fn(Handle) -> Handle,
+) -> impl Iterator<Item = Handle> {
+    let live = |handle: Handle| (!handle.is_null()).then_some(handle);
+    // SAFETY: `next` only sees the list's own members.
+    iter::successors(live(first), move |&handle| live(unsafe { next(handle) }))
+}
+
+pub(crate) unsafe fn functions(module: LLVMModuleRef) -> impl Iterator<Item = LLVMValueRef> {
+    // SAFETY: the caller's promise.
+    unsafe { list(LLVMGetFirstFunction(module), LLVMGetNextFunction) }
+}
+
+pub(crate) unsafe fn definitions(module: LLVMModuleRef) -> impl Iterator<Item = LLVMValueRef> {
+    // SAFETY: the caller's promise.
+    unsafe { functions(module).filter(|&function| LLVMIsDeclaration(function) == 0) }
+}
+
+pub(crate) unsafe fn blocks(function: LLVMValueRef) -> impl Iterator<Item = LLVMBasicBlockRef> {
+    // SAFETY: the caller's promise.
+    unsafe { list(LLVMGetFirstBasicBlock(function), LLVMGetNextBasicBlock) }
+}
+
+pub(crate) unsafe fn instructions(block: LLVMBasicBlockRef) -> impl Iterator<Item = LLVMValueRef> {
+    // SAFETY: the caller's promise.
+    unsafe { list(LLVMGetFirstInstruction(block), LLVMGetNextInstruction) }
+}
+
+pub(crate) unsafe fn name<'a>(value: LLVMValueRef) -> &'a BStr {
+    let mut length = 0;
+    // SAFETY: the caller's promise.
+    unsafe { bytes(LLVMGetValueName2(value, &mut length), length) }
+}
+
+/// The value of a function's attribute `"key"="value"`.
+pub(crate) unsafe fn string_attribute<'a>(function: LLVMValueRef, key: &str) -> Option<&'a BStr> {
+    let (start, mut length) = (key.as_ptr().cast(), key.len() as c_uint);
+    // SAFETY: the caller's promise.
+    unsafe {
+        let attribute = LLVMGetStringAttributeAtIndex(function, FUNCTION_INDEX, start, length);
+        (!attribute.is_null())
+            .then(|| bytes(LLVMGetStringAttributeValue(attribute, &mut length), length as usize))
+    }
+}
+
+pub(crate) unsafe fn bytes<'a>(start: *const c_char, length: usize) -> &'a BStr {
+    // LLVM's empty strings may start at null.
+    if length == 0 {
+        return BStr::new("");
+    }
+    // SAFETY: the caller's promise.
+    BStr::new(unsafe { std::slice::from_raw_parts(start.cast::<u8>(), length) })
+}

@@ -1,0 +1,16 @@
+//! The hand-over between Wyvir's IR and LLVM, which is bitcode in both directions.
+
+use super::LlvmModule;
+use crate::Result;
+
+/// A module of either kind, which can be copied into LLVM.
+pub trait ToLlvm {
+    /// Verifies the module and gives LLVM a copy of its own.
+    fn to_llvm(&self) -> Result<LlvmModule>;
+}
+
+impl ToLlvm for LlvmModule {
+    fn to_llvm(&self) -> Result<LlvmModule> {
+        self.try_clone()
+    }
+}
