@@ -1,5 +1,6 @@
 //! Optimisation, code generation and a JIT, on a libLLVM found at run time.
 
+mod compile;
 pub mod disasm;
 mod error;
 mod ffi;
@@ -15,6 +16,7 @@ mod protect;
 mod remarks;
 mod target;
 
+pub use compile::{Compilation, Compiler, Phase, Progress, Report, Timings, Unit};
 pub use error::{Error, Result};
 pub use loader::{Attempt, Llvm, Origin, Version};
 pub use machine::{CodeModel, FileType, RelocModel, TargetMachine, TargetMachineBuilder};
