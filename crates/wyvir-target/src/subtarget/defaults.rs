@@ -76,7 +76,8 @@ fn complete_amdgcn(set: &mut FeatureSet) {
         let narrow = ["gfx10", "gfx11", "gfx12"].iter().any(|name| set.contains(name))
             && !(both && set.contains("gfx1250-insts"));
         if both {
-            set.force("assembler-permissive-wavesize", true);
+            let permissive = "assembler-permissive-wavesize";
+            set.force(permissive, !set.contains(permissive));
         }
         set.force("wavefrontsize32", narrow);
         set.force("wavefrontsize64", !narrow);
