@@ -2,6 +2,7 @@
 
 mod arch;
 pub(crate) mod arm;
+mod layout;
 mod normalize;
 mod platform;
 

@@ -78,3 +78,14 @@ fn a_future_shader_model_normalises() {
     let t = Triple::new("dxil-pc-shadermodel6.77-pixel").normalize();
     assert_eq!(t.as_str(), "dxilv1.77-pc-shadermodel6.77-pixel");
 }
+
+#[test]
+fn data_layouts_are_llvms() {
+    for (layout, triples) in super::cases(include_str!("layouts.txt")) {
+        for triple in triples.split(' ') {
+            assert_eq!(Triple::new(triple).data_layout().as_deref(), Some(layout), "{triple}");
+        }
+    }
+    assert_eq!(Triple::new("kalimba").data_layout(), None);
+    assert_eq!(Triple::new("").data_layout(), None);
+}
