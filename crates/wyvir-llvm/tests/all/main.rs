@@ -1,0 +1,3 @@
+//! Tests of wyvir-llvm, against the libLLVM that it loads.
+
+mod disasm;
