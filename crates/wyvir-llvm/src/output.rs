@@ -5,6 +5,12 @@ use std::path::Path;
 
 use crate::{Error, Result};
 
+/// Writes `contents` to `path`, wholly or not at all: a failure leaves what was there.
+pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<()> {
+    let path = path.as_ref();
+    replace_file(path, |draft| fs::write(draft, contents).map_err(Error::file(path)))
+}
+
 /// Has `write` make a file at a scratch path of the same name, then moves that to `path`.
 pub(crate) fn replace_file(path: &Path, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     // A device or a pipe, such as /dev/null, is to be written to and not replaced.

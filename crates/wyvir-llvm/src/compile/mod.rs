@@ -39,6 +39,7 @@ pub struct Compiler {
     isolated: bool,
     remarks: Option<RemarkFilter>,
     progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+    prepare: fn(&mut LlvmModule) -> Result<()>,
 }
 
 /// A piece of a program that becomes one object file.
@@ -65,6 +66,7 @@ impl Compiler {
             isolated: false,
             remarks: None,
             progress: None,
+            prepare: |_| Ok(()),
         }
     }
 
@@ -92,6 +94,11 @@ impl Compiler {
     /// Calls `report` as the work goes on, from whichever thread has something to tell.
     pub fn on_progress(self, report: impl Fn(Progress) + Send + Sync + 'static) -> Compiler {
         Compiler { progress: Some(Arc::new(report)), ..self }
+    }
+
+    /// Has `prepare` adjust each part once it is verified, before the passes. It must stay valid.
+    pub(crate) fn prepare(self, prepare: fn(&mut LlvmModule) -> Result<()>) -> Compiler {
+        Compiler { prepare, ..self }
     }
 
     /// The machine that it compiles for.
@@ -165,6 +172,7 @@ impl Compiler {
         let mut module = timings.measure(Phase::HandOver, || -> Result<_> {
             let mut module = load()?;
             machine.admit(&mut module)?;
+            (self.prepare)(&mut module)?;
             Ok(module)
         })?;
         starting(Phase::Optimize);

@@ -37,6 +37,7 @@ macro_rules! opaque_handles {
     )*};
 }
 
+pub(crate) mod enums;
 pub(crate) mod interpreter;
 mod table;
 pub(crate) mod walk;

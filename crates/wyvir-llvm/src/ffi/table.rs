@@ -37,6 +37,17 @@ llvm_functions! {
     fn LLVMGetDataLayoutStr(module: LLVMModuleRef) -> *const c_char;
     fn LLVMSetDataLayout(module: LLVMModuleRef, layout: *const c_char);
     fn LLVMPrintModuleToString(module: LLVMModuleRef) -> *mut c_char;
+    fn LLVMGetModuleFlag(module: LLVMModuleRef, key: *const c_char, length: usize) -> LLVMMetadataRef;
+    fn LLVMSetModuleInlineAsm2(module: LLVMModuleRef, text: *const c_char, length: usize);
+
+    // Core.h: types
+    fn LLVMGetTypeKind(ty: LLVMTypeRef) -> c_int;
+    fn LLVMGetElementType(ty: LLVMTypeRef) -> LLVMTypeRef;
+    fn LLVMGetArrayLength2(ty: LLVMTypeRef) -> u64;
+    fn LLVMCountStructElementTypes(ty: LLVMTypeRef) -> c_uint;
+    fn LLVMStructGetTypeAtIndex(ty: LLVMTypeRef, index: c_uint) -> LLVMTypeRef;
+    fn LLVMGetTargetExtTypeName(ty: LLVMTypeRef) -> *const c_char;
+    fn LLVMPrintTypeToString(ty: LLVMTypeRef) -> *mut c_char;
 
     // Core.h: values
     fn LLVMTypeOf(value: LLVMValueRef) -> LLVMTypeRef;
@@ -44,6 +55,12 @@ llvm_functions! {
     fn LLVMGetNumOperands(value: LLVMValueRef) -> c_int;
     fn LLVMGetOperand(value: LLVMValueRef, index: c_uint) -> LLVMValueRef;
     fn LLVMGetFirstUse(value: LLVMValueRef) -> LLVMUseRef;
+    fn LLVMGetNextUse(at: LLVMUseRef) -> LLVMUseRef;
+    fn LLVMGetUser(at: LLVMUseRef) -> LLVMValueRef;
+    fn LLVMMetadataAsValue(context: LLVMContextRef, metadata: LLVMMetadataRef) -> LLVMValueRef;
+    fn LLVMIsAInlineAsm(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMIsAIntrinsicInst(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMGetInlineAsmConstraintString(asm: LLVMValueRef, length: *mut usize) -> *const c_char;
     fn LLVMGetAggregateElement(constant: LLVMValueRef, index: c_uint) -> LLVMValueRef;
     fn LLVMConstIntGetZExtValue(constant: LLVMValueRef) -> u64;
     fn LLVMIsNull(value: LLVMValueRef) -> LLVMBool;
@@ -64,6 +81,13 @@ llvm_functions! {
     fn LLVMSetAlignment(global: LLVMValueRef, bytes: c_uint);
     fn LLVMGetComdat(global: LLVMValueRef) -> LLVMComdatRef;
     fn LLVMSetComdat(global: LLVMValueRef, comdat: LLVMComdatRef);
+    fn LLVMGetFirstGlobal(module: LLVMModuleRef) -> LLVMValueRef;
+    fn LLVMGetNextGlobal(global: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMGetIntrinsicID(function: LLVMValueRef) -> c_uint;
+    fn LLVMGetFunctionCallConv(function: LLVMValueRef) -> c_uint;
+    fn LLVMGetPersonalityFn(function: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMGetFirstParam(function: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMGetNextParam(parameter: LLVMValueRef) -> LLVMValueRef;
     fn LLVMGetFirstFunction(module: LLVMModuleRef) -> LLVMValueRef;
     fn LLVMGetNextFunction(function: LLVMValueRef) -> LLVMValueRef;
     fn LLVMGetFirstBasicBlock(function: LLVMValueRef) -> LLVMBasicBlockRef;
@@ -71,6 +95,9 @@ llvm_functions! {
     fn LLVMBasicBlockAsValue(block: LLVMBasicBlockRef) -> LLVMValueRef;
     fn LLVMGetFirstInstruction(block: LLVMBasicBlockRef) -> LLVMValueRef;
     fn LLVMGetNextInstruction(instruction: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMGetInstructionOpcode(instruction: LLVMValueRef) -> c_int;
+    fn LLVMGetInstructionCallConv(call: LLVMValueRef) -> c_uint;
+    fn LLVMGetCalledValue(call: LLVMValueRef) -> LLVMValueRef;
 
     // Core.h: attributes
     fn LLVMGetEnumAttributeKindForName(name: *const c_char, length: usize) -> c_uint;
@@ -103,6 +130,7 @@ llvm_functions! {
     fn LLVMDIBuilderCreateFunction(builder: LLVMDIBuilderRef, scope: LLVMMetadataRef, name: *const c_char, name_length: usize, linkage_name: *const c_char, linkage_name_length: usize, file: LLVMMetadataRef, line: c_uint, ty: LLVMMetadataRef, local: LLVMBool, definition: LLVMBool, scope_line: c_uint, flags: c_int, optimized: LLVMBool) -> LLVMMetadataRef;
     fn LLVMDIBuilderCreateLexicalBlockFile(builder: LLVMDIBuilderRef, scope: LLVMMetadataRef, file: LLVMMetadataRef, discriminator: c_uint) -> LLVMMetadataRef;
     fn LLVMDIBuilderCreateDebugLocation(context: LLVMContextRef, line: c_uint, column: c_uint, scope: LLVMMetadataRef, inlined_at: LLVMMetadataRef) -> LLVMMetadataRef;
+    fn LLVMGetSubprogram(function: LLVMValueRef) -> LLVMMetadataRef;
     fn LLVMSetSubprogram(function: LLVMValueRef, subprogram: LLVMMetadataRef);
     fn LLVMInstructionSetDebugLoc(instruction: LLVMValueRef, location: LLVMMetadataRef);
 
@@ -153,7 +181,6 @@ llvm_functions! {
     fn LLVMTargetHasJIT(target: LLVMTargetRef) -> LLVMBool;
     fn LLVMTargetHasTargetMachine(target: LLVMTargetRef) -> LLVMBool;
     fn LLVMTargetHasAsmBackend(target: LLVMTargetRef) -> LLVMBool;
-    fn LLVMNormalizeTargetTriple(triple: *const c_char) -> *mut c_char;
     fn LLVMGetHostCPUName() -> *mut c_char;
     fn LLVMGetHostCPUFeatures() -> *mut c_char;
 

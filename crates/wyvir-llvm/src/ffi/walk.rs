@@ -69,3 +69,8 @@ pub(crate) unsafe fn bytes<'a>(start: *const c_char, length: usize) -> &'a BStr 
     // SAFETY: the caller's promise.
     BStr::new(unsafe { std::slice::from_raw_parts(start.cast::<u8>(), length) })
 }
+
+pub(crate) unsafe fn type_text(ty: LLVMTypeRef) -> String {
+    // SAFETY: the caller's promise; the text is ours to free.
+    unsafe { take_message(LLVMPrintTypeToString(ty)) }
+}

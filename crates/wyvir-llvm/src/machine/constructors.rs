@@ -7,14 +7,11 @@ use std::ffi::{CStr, CString};
 
 use wyvir_target::{Backend, ObjectFormat, Triple};
 
+use crate::ffi::enums::linkage::{AVAILABLE_EXTERNALLY, PRIVATE};
 use crate::ffi::*;
 
 /// The priority of an entry that asks for none. Its section has no suffix.
 const DEFAULT_PRIORITY: u64 = 65535;
-
-/// Values of `LLVMLinkage`.
-const AVAILABLE_EXTERNALLY: c_int = 1;
-const PRIVATE: c_int = 9;
 
 /// One element of `llvm.global_ctors` or `llvm.global_dtors`.
 struct Entry {

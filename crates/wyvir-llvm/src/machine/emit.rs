@@ -1,12 +1,11 @@
 //! Code generation: from a module to assembly or an object file.
 
 use std::path::Path;
-use std::{fs, ptr};
+use std::ptr;
 
 use super::{TargetMachine, constructors};
 use crate::ffi::*;
-use crate::output::replace_file;
-use crate::{Error, LlvmModule, Result, ToLlvm, guard};
+use crate::{Error, LlvmModule, Result, ToLlvm, guard, write_file};
 
 /// What the code generator writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,15 +43,25 @@ impl TargetMachine {
         kind: FileType,
         path: impl AsRef<Path>,
     ) -> Result<()> {
-        let (code, path) = (self.emit(module, kind)?, path.as_ref());
-        replace_file(path, |draft| fs::write(draft, code).map_err(Error::file(path)))
+        write_file(path, self.emit(module, kind)?)
     }
 
-    /// Makes `module` this machine's, if it is valid and has nothing that the machine cannot take.
+    /// Assembles `source`, as `llvm-mc` does, to an object file.
+    pub fn assemble(&self, source: impl AsRef<[u8]>) -> Result<Vec<u8>> {
+        let (mut module, source) = (LlvmModule::parse("", "")?, source.as_ref());
+        self.admit(&mut module)?;
+        module.with_raw(|module| {
+            // SAFETY: the module is live, and the text is copied.
+            unsafe { LLVMSetModuleInlineAsm2(module, source.as_ptr().cast(), source.len()) };
+            Ok(())
+        })?;
+        self.generate(&mut module, FileType::Object)
+    }
+
+    /// Makes `module` this machine's, if it is valid.
     pub(crate) fn admit(&self, module: &mut LlvmModule) -> Result<()> {
         self.adopt(module)?;
-        module.verify()?;
-        guard::check_code(module, self)
+        module.verify()
     }
 
     /// Runs the code generator, which changes the module as it goes. It must have been admitted.
@@ -61,7 +70,8 @@ impl TargetMachine {
             let triple = self.triple();
             return Err(Error::Unsupported(format!("`{triple}` has assembly but no object files")));
         }
-        self.with_raw(|machine| {
+        let suspects = guard::check_code(module, self.triple())?;
+        let generated = self.with_raw(|machine| {
             // SAFETY: the module is live and valid, the machine is this thread's for now, and the
             // buffer and the message are ours to free, whatever the outcome.
             module.with_raw(|module| unsafe {
@@ -81,6 +91,7 @@ impl TargetMachine {
                     _ => Err(Error::Unsupported(take_message(error))),
                 }
             })
-        })
+        });
+        generated.map_err(|error| suspects.explain(error))
     }
 }

@@ -1,0 +1,31 @@
+//! The values of the C API's enumerations that we use. LLVM never renumbers them.
+
+/// `LLVMLinkage`.
+pub(crate) mod linkage {
+    pub(crate) const AVAILABLE_EXTERNALLY: i32 = 1;
+    pub(crate) const PRIVATE: i32 = 9;
+    pub(crate) const COMMON: i32 = 14;
+}
+
+/// `LLVMOpcode`.
+pub(crate) mod opcode {
+    pub(crate) const INVOKE: i32 = 5;
+    pub(crate) const STORE: i32 = 28;
+    pub(crate) const CALL: i32 = 45;
+    pub(crate) const VA_ARG: i32 = 49;
+    pub(crate) const LANDING_PAD: i32 = 59;
+    pub(crate) const CLEANUP_PAD: i32 = 64;
+    pub(crate) const CATCH_SWITCH: i32 = 65;
+    pub(crate) const CALL_BR: i32 = 67;
+}
+
+/// `LLVMTypeKind`.
+pub(crate) mod type_kind {
+    pub(crate) const INTEGER: i32 = 8;
+    pub(crate) const STRUCT: i32 = 10;
+    pub(crate) const ARRAY: i32 = 11;
+    pub(crate) const POINTER: i32 = 12;
+    pub(crate) const SCALABLE_VECTOR: i32 = 17;
+    pub(crate) const X86_AMX: i32 = 19;
+    pub(crate) const TARGET: i32 = 20;
+}
