@@ -6,6 +6,8 @@
 
 use std::{fmt, ptr};
 
+use rustc_hash::FxHashMap;
+
 use crate::ffi::*;
 use crate::module::LocalNames;
 use crate::module::diagnostics::tidy;
@@ -173,14 +175,23 @@ unsafe fn add_block_places(module: LLVMModuleRef) {
                 builder, file, start, name.len(), none, 0, file, 1, signature, 0, 1, 1, 0, 1,
             );
             LLVMSetSubprogram(function, subprogram);
-            for (index, block) in walk::blocks(function).enumerate() {
+            let place = |(index, block)| {
                 let file = match walk::name(LLVMBasicBlockAsValue(block)) {
                     label if label.is_empty() => file_for(&name, &format_args!("#{index}")),
                     label => file_for(&name, &label),
                 };
                 let scope = LLVMDIBuilderCreateLexicalBlockFile(builder, subprogram, file, 0);
-                let location = LLVMDIBuilderCreateDebugLocation(context, 1, 0, scope, null);
-                walk::instructions(block).for_each(|at| LLVMInstructionSetDebugLoc(at, location));
+                (block, LLVMDIBuilderCreateDebugLocation(context, 1, 0, scope, null))
+            };
+            let places: FxHashMap<_, _> = walk::blocks(function).enumerate().map(place).collect();
+            for block in walk::blocks(function) {
+                for instruction in walk::instructions(block) {
+                    // LLVM places a loop at the jump into it, so a jump is placed where it lands.
+                    let jumps = LLVMGetInstructionOpcode(instruction) == enums::opcode::BR
+                        && LLVMGetNumOperands(instruction) == 1;
+                    let at = if jumps { LLVMGetSuccessor(instruction, 0) } else { block };
+                    LLVMInstructionSetDebugLoc(instruction, places[&at]);
+                }
             }
         }
         LLVMDIBuilderFinalize(builder);

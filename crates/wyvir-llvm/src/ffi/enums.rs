@@ -9,6 +9,7 @@ pub(crate) mod linkage {
 
 /// `LLVMOpcode`.
 pub(crate) mod opcode {
+    pub(crate) const BR: i32 = 2;
     pub(crate) const INVOKE: i32 = 5;
     pub(crate) const STORE: i32 = 28;
     pub(crate) const CALL: i32 = 45;

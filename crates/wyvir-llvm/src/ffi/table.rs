@@ -98,6 +98,7 @@ llvm_functions! {
     fn LLVMGetInstructionOpcode(instruction: LLVMValueRef) -> c_int;
     fn LLVMGetInstructionCallConv(call: LLVMValueRef) -> c_uint;
     fn LLVMGetCalledValue(call: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMGetSuccessor(terminator: LLVMValueRef, index: c_uint) -> LLVMBasicBlockRef;
 
     // Core.h: attributes
     fn LLVMGetEnumAttributeKindForName(name: *const c_char, length: usize) -> c_uint;
