@@ -3,6 +3,7 @@
 /// `LLVMLinkage`.
 pub(crate) mod linkage {
     pub(crate) const AVAILABLE_EXTERNALLY: i32 = 1;
+    pub(crate) const INTERNAL: i32 = 8;
     pub(crate) const PRIVATE: i32 = 9;
     pub(crate) const COMMON: i32 = 14;
 }
@@ -11,7 +12,10 @@ pub(crate) mod linkage {
 pub(crate) mod opcode {
     pub(crate) const BR: i32 = 2;
     pub(crate) const INVOKE: i32 = 5;
+    pub(crate) const ALLOCA: i32 = 26;
+    pub(crate) const LOAD: i32 = 27;
     pub(crate) const STORE: i32 = 28;
+    pub(crate) const GET_ELEMENT_PTR: i32 = 29;
     pub(crate) const CALL: i32 = 45;
     pub(crate) const VA_ARG: i32 = 49;
     pub(crate) const LANDING_PAD: i32 = 59;
@@ -22,11 +26,27 @@ pub(crate) mod opcode {
 
 /// `LLVMTypeKind`.
 pub(crate) mod type_kind {
+    pub(crate) const VOID: i32 = 0;
+    pub(crate) const FLOAT: i32 = 2;
+    pub(crate) const DOUBLE: i32 = 3;
     pub(crate) const INTEGER: i32 = 8;
     pub(crate) const STRUCT: i32 = 10;
     pub(crate) const ARRAY: i32 = 11;
     pub(crate) const POINTER: i32 = 12;
+    pub(crate) const VECTOR: i32 = 13;
     pub(crate) const SCALABLE_VECTOR: i32 = 17;
     pub(crate) const X86_AMX: i32 = 19;
     pub(crate) const TARGET: i32 = 20;
+}
+
+/// `LLVMValueKind`.
+pub(crate) mod value_kind {
+    pub(crate) const FUNCTION: i32 = 5;
+    pub(crate) const GLOBAL_ALIAS: i32 = 6;
+    pub(crate) const GLOBAL_VARIABLE: i32 = 8;
+    pub(crate) const CONSTANT_EXPR: i32 = 10;
+    pub(crate) const CONSTANT_VECTOR: i32 = 13;
+    /// A block address, `undef`, `zeroinitializer`, a vector of numbers, an integer, a float,
+    /// `null` and `poison`.
+    pub(crate) const LITERALS: [i32; 8] = [9, 14, 15, 17, 18, 19, 20, 25];
 }

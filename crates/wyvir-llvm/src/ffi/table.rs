@@ -190,4 +190,59 @@ llvm_functions! {
     fn LLVMSetDisasmOptions(context: LLVMDisasmContextRef, options: u64) -> c_int;
     fn LLVMDisasmInstruction(context: LLVMDisasmContextRef, bytes: *mut u8, length: u64, address: u64, text: *mut c_char, capacity: usize) -> usize;
     fn LLVMDisasmDispose(context: LLVMDisasmContextRef);
+
+    // Core.h, for the JIT: types
+    fn LLVMInt32TypeInContext(context: LLVMContextRef) -> LLVMTypeRef;
+    fn LLVMGetIntTypeWidth(ty: LLVMTypeRef) -> c_uint;
+    fn LLVMGetPointerAddressSpace(ty: LLVMTypeRef) -> c_uint;
+    fn LLVMGetReturnType(ty: LLVMTypeRef) -> LLVMTypeRef;
+    fn LLVMIsFunctionVarArg(ty: LLVMTypeRef) -> LLVMBool;
+
+    // Core.h, for the JIT: values and their uses
+    fn LLVMGetValueKind(value: LLVMValueRef) -> c_int;
+    fn LLVMPrintValueToString(value: LLVMValueRef) -> *mut c_char;
+    fn LLVMSetValueName2(value: LLVMValueRef, name: *const c_char, length: usize);
+    fn LLVMReplaceAllUsesWith(old: LLVMValueRef, new: LLVMValueRef);
+    fn LLVMGetOperandUse(user: LLVMValueRef, index: c_uint) -> LLVMUseRef;
+    fn LLVMIsUndef(value: LLVMValueRef) -> LLVMBool;
+    fn LLVMIsAConstant(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMIsAConstantExpr(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMIsAFunction(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMIsAGlobalAlias(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMIsACallInst(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMIsAInvokeInst(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMConstNull(ty: LLVMTypeRef) -> LLVMValueRef;
+    fn LLVMGetConstOpcode(expression: LLVMValueRef) -> c_int;
+    fn LLVMGetAlignment(value: LLVMValueRef) -> c_uint;
+
+    // Core.h, for the JIT: globals
+    fn LLVMGetFirstGlobalAlias(module: LLVMModuleRef) -> LLVMValueRef;
+    fn LLVMGetNextGlobalAlias(alias: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMGetFirstGlobalIFunc(module: LLVMModuleRef) -> LLVMValueRef;
+    fn LLVMGetNextGlobalIFunc(ifunc: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMAliasGetAliasee(alias: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMGlobalGetValueType(global: LLVMValueRef) -> LLVMTypeRef;
+    fn LLVMGetVisibility(global: LLVMValueRef) -> c_int;
+    fn LLVMAddGlobalInAddressSpace(module: LLVMModuleRef, ty: LLVMTypeRef, name: *const c_char, space: c_uint) -> LLVMValueRef;
+    fn LLVMIsGlobalConstant(variable: LLVMValueRef) -> LLVMBool;
+    fn LLVMSetGlobalConstant(variable: LLVMValueRef, constant: LLVMBool);
+    fn LLVMIsThreadLocal(variable: LLVMValueRef) -> LLVMBool;
+    fn LLVMSetThreadLocalMode(variable: LLVMValueRef, mode: c_int);
+
+    // Core.h, for the JIT: functions
+    fn LLVMAddFunction(module: LLVMModuleRef, name: *const c_char, ty: LLVMTypeRef) -> LLVMValueRef;
+    fn LLVMDeleteFunction(function: LLVMValueRef);
+    fn LLVMGetNamedFunctionWithLength(module: LLVMModuleRef, name: *const c_char, length: usize) -> LLVMValueRef;
+    fn LLVMCountParams(function: LLVMValueRef) -> c_uint;
+    fn LLVMGetParam(function: LLVMValueRef, index: c_uint) -> LLVMValueRef;
+    fn LLVMSetFunctionCallConv(function: LLVMValueRef, convention: c_uint);
+    fn LLVMGetAttributeCountAtIndex(function: LLVMValueRef, index: c_uint) -> c_uint;
+    fn LLVMGetAttributesAtIndex(function: LLVMValueRef, index: c_uint, attributes: *mut LLVMAttributeRef);
+
+    // Core.h, for the JIT: metadata
+    fn LLVMGetNamedMetadataNumOperands(module: LLVMModuleRef, name: *const c_char) -> c_uint;
+    fn LLVMGetNamedMetadataOperands(module: LLVMModuleRef, name: *const c_char, operands: *mut LLVMValueRef);
+    fn LLVMGetMDString(value: LLVMValueRef, length: *mut c_uint) -> *const c_char;
+    fn LLVMValueAsMetadata(value: LLVMValueRef) -> LLVMMetadataRef;
+    fn LLVMReplaceMDNodeOperandWith(node: LLVMValueRef, index: c_uint, operand: LLVMMetadataRef);
 }

@@ -74,3 +74,42 @@ pub(crate) unsafe fn type_text(ty: LLVMTypeRef) -> String {
     // SAFETY: the caller's promise; the text is ours to free.
     unsafe { take_message(LLVMPrintTypeToString(ty)) }
 }
+
+pub(crate) unsafe fn variables(module: LLVMModuleRef) -> impl Iterator<Item = LLVMValueRef> {
+    // SAFETY: the caller's promise.
+    unsafe { list(LLVMGetFirstGlobal(module), LLVMGetNextGlobal) }
+}
+
+pub(crate) unsafe fn aliases(module: LLVMModuleRef) -> impl Iterator<Item = LLVMValueRef> {
+    // SAFETY: the caller's promise.
+    unsafe { list(LLVMGetFirstGlobalAlias(module), LLVMGetNextGlobalAlias) }
+}
+
+pub(crate) unsafe fn ifuncs(module: LLVMModuleRef) -> impl Iterator<Item = LLVMValueRef> {
+    // SAFETY: the caller's promise.
+    unsafe { list(LLVMGetFirstGlobalIFunc(module), LLVMGetNextGlobalIFunc) }
+}
+
+pub(crate) unsafe fn operands(user: LLVMValueRef) -> impl DoubleEndedIterator<Item = LLVMValueRef> {
+    // SAFETY: the caller's promise.
+    unsafe { (0..LLVMGetNumOperands(user) as c_uint).map(move |index| LLVMGetOperand(user, index)) }
+}
+
+/// The attributes of a function's result (index 0), of a parameter, or of the function itself.
+pub(crate) unsafe fn attributes(function: LLVMValueRef, index: c_uint) -> Vec<LLVMAttributeRef> {
+    // SAFETY: the caller's promise; the vector has room for all.
+    unsafe {
+        let count = LLVMGetAttributeCountAtIndex(function, index);
+        let mut attributes = vec![std::ptr::null_mut(); count as usize];
+        LLVMGetAttributesAtIndex(function, index, attributes.as_mut_ptr());
+        attributes
+    }
+}
+
+pub(crate) unsafe fn has_attribute(function: LLVMValueRef, index: c_uint, name: &str) -> bool {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let kind = LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len());
+        !LLVMGetEnumAttributeAtIndex(function, index, kind).is_null()
+    }
+}

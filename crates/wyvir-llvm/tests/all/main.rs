@@ -2,6 +2,7 @@
 
 mod disasm;
 mod faults;
+mod jit;
 mod linking;
 mod machines;
 mod modules;
