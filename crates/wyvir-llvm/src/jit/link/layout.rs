@@ -11,10 +11,8 @@ use super::Binding;
 use super::elf::{self, Elf, Relocation, Role};
 use crate::jit::Result;
 use crate::jit::arch::{self, Referent};
+use crate::jit::runtime::frames;
 use crate::jit::runtime::memory::Extent;
-
-/// The zero length that ends a list of exception frames.
-const FRAMES_TERMINATOR: usize = 4;
 
 #[derive(Clone, Copy)]
 pub(super) enum Segment {
@@ -80,6 +78,8 @@ pub(super) struct Layout {
     pub(super) thread_locals: Option<Extent>,
     /// The length of the thread-locals up to the last that does not start as zero.
     pub(super) initialised_thread_locals: usize,
+    /// The size of all `.eh_frame` sections.
+    frames: usize,
 }
 
 impl Layout {
@@ -90,12 +90,20 @@ impl Layout {
             data: Extent::EMPTY,
             thread_locals: None,
             initialised_thread_locals: 0,
+            frames: 0,
         };
         for elf in objects {
             let mut placed = Placed::default();
             layout.place_sections(elf, &mut placed)?;
             layout.place_extras(elf, &mut placed)?;
             layout.objects.push(placed);
+            layout.text.size = layout.text.size.max(frames::text_needed(layout.frames));
+            let (Extent { size, align }, limit) = (layout.text, Extent::TEXT_LIMIT);
+            if size > limit.size || align > limit.align {
+                let limits = format!("the limits are {} and {}", limit.size, limit.align);
+                let asked = format!("{size} bytes of code and constants aligned to {align}");
+                return Err(elf.refuse(format_args!("it has {asked}; {limits}")));
+            }
         }
         Ok(layout)
     }
@@ -132,7 +140,7 @@ impl Layout {
             elf.contents(section)?;
             let place = self.append(elf, segment, section.sh_size(LE), section.sh_addralign(LE))?;
             match role {
-                Role::Frames => drop(self.text.append(FRAMES_TERMINATOR, 1)),
+                Role::Frames => self.frames += place.size,
                 Role::ThreadLocal if section.sh_type(LE) != SHT_NOBITS => {
                     self.initialised_thread_locals = place.range().end;
                 }

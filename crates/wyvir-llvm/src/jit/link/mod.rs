@@ -20,7 +20,7 @@ use self::elf::{Elf, ElfSymbol, Role};
 use self::layout::{Layout, Place, Segment};
 use self::relocate::Relocator;
 use super::runtime::debugger::DebugObject;
-use super::runtime::frames::Frames;
+use super::runtime::frames::{self, Frame};
 use super::runtime::memory::Memory;
 use super::runtime::stubs::Stubs;
 use super::runtime::tls::Template;
@@ -95,7 +95,6 @@ pub(super) struct Image {
     /// In the opposite order to that in which they are to run.
     pub(super) destructors: Vec<usize>,
     pub(super) thread_locals: Option<Arc<Template>>,
-    _frames: Vec<Frames>,
     _debug_objects: Vec<DebugObject>,
     _ifuncs: Option<Box<Stubs>>,
     /// Last, because the others point into it.
@@ -136,15 +135,12 @@ pub(super) fn link(objects: &[&Object], scope: &mut dyn Scope) -> Result<(Image,
         image.get_or_init(|| initial_values);
     }
 
-    let frames = batch.sections().filter(|(role, _)| matches!(role, Role::Frames));
-    // SAFETY: the layout leaves a terminator after each, and the image drops its memory last.
-    let frames = frames.map(|(_, place)| unsafe { Frames::register(batch.address(place)) });
+    memory.list_frames(batch.frames(&text)?);
     let (constructors, destructors) = batch.structors(&text);
     let image = Image {
         constructors,
         destructors,
         thread_locals,
-        _frames: frames.collect(),
         _debug_objects: batch.debug_objects(),
         _ifuncs: ifuncs,
         _memory: memory,
@@ -259,6 +255,20 @@ impl<'a> Batch<'a> {
 
     fn sections(&self) -> impl Iterator<Item = (Role, Place)> {
         self.layout.objects.iter().flat_map(|placed| placed.sections.iter().flatten().copied())
+    }
+
+    /// The functions that can be unwound, read from the linked text.
+    fn frames(&self, text: &[u8]) -> Result<Vec<Frame>> {
+        let mut all = Vec::new();
+        for (elf, placed) in self.objects.iter().zip(&self.layout.objects) {
+            for &(role, place) in placed.sections.iter().flatten() {
+                if matches!(role, Role::Frames) {
+                    let frames = frames::read(&text[place.range()], self.address(place));
+                    all.extend(frames.map_err(|error| elf.damaged(error))?);
+                }
+            }
+        }
+        Ok(all)
     }
 
     /// The constructors and the destructors, each by rising priority, read from the linked text.

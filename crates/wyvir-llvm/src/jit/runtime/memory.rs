@@ -1,21 +1,20 @@
 //! Memory for code and data, packed into a few large mappings.
 //!
-//! An arena is one reservation: an executable region, then a writable one. It is small enough for
-//! everything in it to reach everything else with a 32-bit displacement, and it takes two of the
-//! kernel's limited mappings however many objects it holds.
+//! An arena is one reservation: a table of frames, an executable region, then a writable one. It is
+//! small enough for everything in it to reach everything else with a 32-bit displacement, and it
+//! takes a few of the kernel's limited mappings however many objects it holds.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::ops::Range;
 use std::ptr;
 
+use super::frames::{Frame, GRANULE, Table};
 use super::lock::Lock;
+use super::reservation::reserve;
 
 /// The usual size of each of an arena's two regions.
 const REGION_SIZE: usize = 896 << 20;
-
-/// Every block starts and ends on a multiple of this.
-const GRANULE: usize = 16;
 
 static ARENAS: Lock<Vec<Arena>> = Lock::new(Vec::new());
 
@@ -29,6 +28,9 @@ pub(crate) struct Extent {
 impl Extent {
     /// More than any address space has room for.
     pub(crate) const LIMIT: usize = 1 << 46;
+
+    /// The most text that one arena's table of frames can list, and the greatest alignment in it.
+    pub(crate) const TEXT_LIMIT: Self = Self { size: 1 << 30, align: 1 << 24 };
 
     pub(crate) const EMPTY: Self = Self::of(0);
 
@@ -58,16 +60,32 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
+    /// `text` is within [`Extent::TEXT_LIMIT`].
     pub(crate) fn allocate(text: Extent, data: Extent) -> io::Result<Self> {
-        ARENAS.with(|arenas| {
-            let roomy = arenas.iter().position(|a| a.text.has_room(text) && a.data.has_room(data));
-            let arena = roomy.unwrap_or(arenas.len());
-            if roomy.is_none() {
-                arenas.push(Arena::reserve(text.with_slack(), data.with_slack())?);
+        let take = |arenas: &mut Vec<Arena>| {
+            let index =
+                arenas.iter().position(|a| a.text.has_room(text) && a.data.has_room(data))?;
+            let arena = &mut arenas[index];
+            let (text, data) = (arena.text.take(text), arena.data.take(data));
+            arena.frames.cover(&text);
+            Some(Self { arena: index, text, data })
+        };
+        loop {
+            if let Some(memory) = ARENAS.with(take) {
+                return Ok(memory);
             }
-            let regions = &mut arenas[arena];
-            Ok(Self { arena, text: regions.text.take(text), data: regions.data.take(data) })
-        })
+            // Outside our lock, since it takes the dynamic loader's.
+            let arena = Arena::reserve(text.with_slack(), data.with_slack())?;
+            ARENAS.with(|arenas| arenas.push(arena));
+        }
+    }
+
+    /// Tells unwinders of the functions in the text block.
+    pub(crate) fn list_frames(&mut self, mut frames: Vec<Frame>) {
+        frames.retain(|(function, _)| self.text.contains(function));
+        frames.sort_unstable();
+        frames.truncate((self.text.len() / GRANULE).saturating_sub(1));
+        ARENAS.with(|arenas| arenas[self.arena].frames.list(&self.text, &frames));
     }
 
     pub(crate) fn text_address(&self) -> usize {
@@ -108,6 +126,7 @@ impl Drop for Memory {
     fn drop(&mut self) {
         ARENAS.with(|arenas| {
             let arena = &mut arenas[self.arena];
+            arena.frames.clear(&self.text);
             arena.text.give_back(self.text.clone());
             let discarded = arena.data.give_back(self.data.clone());
             // Free data is kept zeroed. Discarded pages are, which leaves the block's two ends.
@@ -121,6 +140,7 @@ impl Drop for Memory {
 }
 
 struct Arena {
+    frames: Table,
     text: Region,
     data: Region,
 }
@@ -129,35 +149,32 @@ impl Arena {
     /// Reserves room for at least these sizes, and as much more as the process's limits allow.
     fn reserve(least_text: usize, least_data: usize) -> io::Result<Self> {
         let mut usual = REGION_SIZE;
-        loop {
-            let [text, data] = [least_text, least_data]
-                .map(|least| least.max(usual).next_multiple_of(page_size()));
-            let access = libc::PROT_READ | libc::PROT_WRITE;
-            let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
-            // SAFETY: a new anonymous mapping, at an address of the kernel's choosing.
-            let base = unsafe { libc::mmap(ptr::null_mut(), text + data, access, flags, -1, 0) };
-            if base == libc::MAP_FAILED {
-                usual /= 8;
-                if usual < 1 << 20 {
-                    return Err(io::Error::last_os_error());
-                }
-                continue;
+        let (base, [table, text, data]) = loop {
+            let [text, data] = [least_text, least_data].map(|least| least.max(usual));
+            let pages = |size: usize| size.next_multiple_of(page_size());
+            let sizes = [Table::size(pages(text)), text, data].map(pages);
+            match reserve(sizes.iter().sum(), sizes[0]) {
+                Ok(base) => break (base, sizes),
+                Err(error) if usual < 8 << 20 => return Err(error),
+                Err(_) => usual /= 8,
             }
-            // SAFETY: the mapping is ours. Huge pages would make the first function cost megabytes.
-            // Once a page is touched, the pieces that `mprotect` splits off can merge again.
-            unsafe {
-                libc::madvise(base, text + data, libc::MADV_NOHUGEPAGE);
-                base.cast::<u8>().write_volatile(0);
+        };
+        let (start, size) = (base + table, table + text + data);
+        let (text, data) = (start..start + text, start + text..base + size);
+        let access = libc::PROT_READ | libc::PROT_WRITE;
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE | libc::MAP_FIXED;
+        // SAFETY: the space is ours for good, and the table's part of it is left to the table.
+        let frames = unsafe {
+            if libc::mmap(base as _, size, access, flags, -1, 0) == libc::MAP_FAILED {
+                return Err(io::Error::last_os_error());
             }
-            let (start, middle) = (base as usize, base as usize + text);
-            if let Err(error) = protect(&(start..middle), libc::PROT_READ | libc::PROT_EXEC) {
-                // SAFETY: nothing else knows of the mapping.
-                unsafe { libc::munmap(base, text + data) };
-                return Err(error);
-            }
-            let (text, data) = (Region::new(start..middle), Region::new(middle..middle + data));
-            return Ok(Self { text, data });
-        }
+            // Huge pages would make the first function cost megabytes.
+            libc::madvise(base as _, size, libc::MADV_NOHUGEPAGE);
+            // This touches the mapping, after which pieces that `mprotect` splits off merge again.
+            Table::new(base, &text)
+        };
+        protect(&text, libc::PROT_READ | libc::PROT_EXEC)?;
+        Ok(Self { frames, text: Region::new(text), data: Region::new(data) })
     }
 }
 

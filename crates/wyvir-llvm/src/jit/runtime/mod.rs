@@ -8,5 +8,6 @@ pub(super) mod host;
 pub(super) mod lock;
 pub(super) mod memory;
 pub(super) mod perf;
+mod reservation;
 pub(super) mod stubs;
 pub(super) mod tls;

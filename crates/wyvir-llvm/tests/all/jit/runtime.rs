@@ -111,6 +111,37 @@ fn a_panic_passes_through_compiled_code() {
 }
 
 #[test]
+fn unwinding_goes_on_while_other_code_comes_and_goes() {
+    extern "C-unwind" fn fail() -> i64 {
+        panic::resume_unwind(Box::new(()))
+    }
+    let engine = engine();
+    engine.define("f0", fail as _);
+    let chain = |length| {
+        let step =
+            |n| format!("define i64 @f{n}() {{\n %r = call i64 @f{}()\n ret i64 %r\n}}\n", n - 1);
+        let text = (1..=length).map(step).collect::<String>() + "declare i64 @f0()";
+        (format!("f{length}"), engine.precompile(parse(&text)).unwrap())
+    };
+    let chains = [1, 2, 5, 17, 60].map(chain);
+    let churn = |seed| {
+        let (mut random, mut live) = (fastrand::Rng::with_seed(seed), Vec::new());
+        for _ in 0..1000 {
+            let (name, compiled) = random.choice(&chains).unwrap();
+            let code = engine.load(std::slice::from_ref(compiled)).unwrap();
+            // SAFETY: it only leads to `fail`.
+            live.push(unsafe { code.function::<extern "C-unwind" fn() -> i64>(name) }.unwrap());
+            let f = random.choice(&live).unwrap();
+            assert!(panic::catch_unwind(AssertUnwindSafe(|| f.call())).is_err());
+            if live.len() > 30 {
+                live.swap_remove(random.usize(..live.len()));
+            }
+        }
+    };
+    std::thread::scope(|scope| drop([1, 2, 3].map(|seed| scope.spawn(move || churn(seed)))));
+}
+
+#[test]
 fn each_thread_has_its_own_thread_locals() {
     let owner = r#"@shared = thread_local(initialexec) global i64 5
         @zeroed = internal thread_local(localexec) global i64 0, align 256
