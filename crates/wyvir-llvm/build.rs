@@ -13,4 +13,12 @@ fn main() {
         env::var("TARGET").expect("cargo sets TARGET")
     );
     println!("cargo::rerun-if-changed=build.rs");
+
+    // The platforms on which the JIT can load code.
+    let target = |part| std::env::var(format!("CARGO_CFG_TARGET_{part}")).unwrap_or_default();
+    let platform = ["ARCH", "POINTER_WIDTH", "ENDIAN", "OS", "ENV"].map(target).join(" ");
+    println!("cargo::rustc-check-cfg=cfg(jit)");
+    if matches!(&*platform, "x86_64 64 little linux gnu" | "aarch64 64 little linux gnu") {
+        println!("cargo::rustc-cfg=jit");
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::engine::Services;
 use super::runtime::host::{Host, Resolver};
-use super::{Cache, Engine, Result, prepare, processor};
+use super::{Cache, Engine, JitError, Result, prepare, processor};
 use crate::{Compiler, OptLevel, TargetMachine};
 
 /// The settings of an [`Engine`]. By default it compiles at once, at `O2`, for this machine's CPU.
@@ -77,7 +77,9 @@ impl EngineBuilder {
 
     /// Checks the settings and makes the engine.
     pub fn build(self) -> Result<Engine> {
-        processor::check_platform()?;
+        if !cfg!(jit) {
+            return Err(JitError::Platform);
+        }
         let compiler = match self.compiler {
             Some(compiler) => processor::check_machine(compiler.machine()).map(|()| compiler)?,
             None => Compiler::new(&TargetMachine::host()?.with_opt_level(self.opt_level)),

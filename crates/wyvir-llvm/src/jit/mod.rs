@@ -20,6 +20,8 @@
 //! into a few mappings, gives them thread-locals, and makes a bad one an error rather than a crash.
 //! It does so on Linux with glibc, for x86-64 and AArch64.
 
+#![cfg_attr(not(jit), allow(dead_code))]
+
 mod arch;
 mod builder;
 mod cache;

@@ -2,12 +2,8 @@
 
 use wyvir_target::{Arch, SubtargetInfo, Triple};
 
-use super::{JitError, Result, arch};
+use super::{JitError, Result};
 use crate::{CodeModel, Llvm, RelocModel, TargetMachine};
-
-pub(super) fn check_platform() -> Result<()> {
-    if arch::SUPPORTED { Ok(()) } else { Err(JitError::Platform) }
-}
 
 /// Refuses a module that was made for another architecture. One that names none suits any.
 pub(super) fn check_module(triple: &str) -> Result<()> {

@@ -10,8 +10,6 @@ use super::{Fault, Referent, Terms, assemble, field, write_i32, write_u64};
 use crate::jit::runtime::stubs::Stubs;
 use crate::jit::runtime::tls;
 
-pub(crate) const SUPPORTED: bool = true;
-
 pub(crate) const ELF_MACHINE: u16 = EM_AARCH64;
 
 /// A type that is passed as an `fp128` is.

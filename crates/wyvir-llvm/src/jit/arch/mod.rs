@@ -1,7 +1,8 @@
 //! What depends on the host's instruction set: relocations, stubs and the trampoline.
 
-#[cfg_attr(target_arch = "x86_64", path = "x86_64.rs")]
-#[cfg_attr(target_arch = "aarch64", path = "aarch64.rs")]
+#[cfg_attr(not(jit), path = "unsupported.rs")]
+#[cfg_attr(all(jit, target_arch = "x86_64"), path = "x86_64.rs")]
+#[cfg_attr(all(jit, target_arch = "aarch64"), path = "aarch64.rs")]
 mod host;
 
 pub(super) use host::*;

@@ -11,8 +11,6 @@ use object::elf::*;
 use super::{Fault, Referent, Terms, assemble, write_i32, write_u64};
 use crate::jit::runtime::stubs::Stubs;
 
-pub(crate) const SUPPORTED: bool = true;
-
 pub(crate) const ELF_MACHINE: u16 = EM_X86_64;
 
 /// A type that is passed as an `fp128` is.

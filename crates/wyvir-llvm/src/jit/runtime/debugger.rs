@@ -27,6 +27,7 @@ struct Entry {
 }
 
 // Weak, so that a program can hold another JIT that defines them too.
+#[cfg(jit)]
 std::arch::global_asm!(
     ".pushsection .data.__jit_debug_descriptor, \"aw\"",
     ".weak __jit_debug_descriptor",
@@ -43,10 +44,16 @@ std::arch::global_asm!(
     ".popsection",
 );
 
+#[cfg(jit)]
 unsafe extern "C" {
-    static mut __jit_debug_descriptor: Descriptor;
+    #[link_name = "__jit_debug_descriptor"]
+    static mut DESCRIPTOR: Descriptor;
     fn __jit_debug_register_code();
 }
+
+#[cfg(not(jit))]
+static mut DESCRIPTOR: Descriptor =
+    Descriptor { version: 1, action: 0, relevant: null_mut(), first: null_mut() };
 
 /// Guards the descriptor and its list of entries.
 static LIST: Lock<()> = Lock::new(());
@@ -70,11 +77,11 @@ impl DebugObject {
             Box::into_raw(Box::new(Entry { next, previous, object: object.as_ptr(), size }));
         // SAFETY: the lock is held, and every entry on the list is alive.
         LIST.with(|()| unsafe {
-            (*entry).next = __jit_debug_descriptor.first;
+            (*entry).next = DESCRIPTOR.first;
             if let Some(next) = (*entry).next.as_mut() {
                 next.previous = entry;
             }
-            __jit_debug_descriptor.first = entry;
+            DESCRIPTOR.first = entry;
             notify(REGISTER, entry);
         });
         Self { entry, _object: object }
@@ -91,7 +98,7 @@ impl Drop for DebugObject {
             }
             match previous.as_mut() {
                 Some(previous) => previous.next = next,
-                None => __jit_debug_descriptor.first = next,
+                None => DESCRIPTOR.first = next,
             }
             notify(UNREGISTER, self.entry);
             drop(Box::from_raw(self.entry));
@@ -104,8 +111,9 @@ impl Drop for DebugObject {
 unsafe fn notify(action: u32, entry: *mut Entry) {
     // SAFETY: the lock makes this the only access, and the function does nothing.
     unsafe {
-        __jit_debug_descriptor.action = action;
-        __jit_debug_descriptor.relevant = entry;
+        DESCRIPTOR.action = action;
+        DESCRIPTOR.relevant = entry;
+        #[cfg(jit)]
         __jit_debug_register_code();
     }
 }

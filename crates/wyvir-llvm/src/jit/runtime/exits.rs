@@ -8,24 +8,14 @@ use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock, Weak};
 
+use super::glibc::*;
 use super::memory::{Extent, Memory};
 use crate::jit::{Result, arch};
 
-type Handler = Option<unsafe extern "C" fn(*mut c_void)>;
 type Owner = dyn Any + Send + Sync;
 
 unsafe extern "C" {
     static __dso_handle: u8;
-    fn __cxa_atexit(handler: Handler, argument: *mut c_void, handle: *const c_void) -> c_int;
-    fn __cxa_at_quick_exit(handler: Handler, handle: *const c_void) -> c_int;
-    fn __cxa_thread_atexit_impl(handler: Handler, argument: *mut c_void, dso: *const u8) -> c_int;
-    fn __cxa_finalize(handle: *const c_void);
-    fn __register_atfork(
-        before: Handler,
-        parent: Handler,
-        child: Handler,
-        _: *const c_void,
-    ) -> c_int;
 }
 
 /// The functions that take over from the C library's. Each is reached through a stub that adds

@@ -69,7 +69,7 @@ extern "C" fn from_extended<const FRACTION: u32>(value: Extended) -> f32 {
     narrow(u128::from(value.sign_and_exponent) << 112 | fraction, 15, FRACTION)
 }
 
-#[expect(improper_ctypes_definitions, reason = "an fp128 is passed as a vector is")]
+#[allow(improper_ctypes_definitions, reason = "an fp128 is passed as a vector is")]
 extern "C" fn from_quad<const FRACTION: u32>(value: Quad) -> f32 {
     // SAFETY: both are any 16 bytes.
     narrow(unsafe { std::mem::transmute::<Quad, u128>(value) }, 15, FRACTION)

@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::ptr;
 
 use super::frames::{Frame, GRANULE, Table};
+use super::glibc::MADV_NOHUGEPAGE;
 use super::lock::Lock;
 use super::reservation::reserve;
 
@@ -169,7 +170,7 @@ impl Arena {
                 return Err(io::Error::last_os_error());
             }
             // Huge pages would make the first function cost megabytes.
-            libc::madvise(base as _, size, libc::MADV_NOHUGEPAGE);
+            libc::madvise(base as _, size, MADV_NOHUGEPAGE);
             // This touches the mapping, after which pieces that `mprotect` splits off merge again.
             Table::new(base, &text)
         };

@@ -4,6 +4,7 @@ pub(super) mod debugger;
 pub(super) mod exits;
 mod floats;
 pub(super) mod frames;
+mod glibc;
 pub(super) mod host;
 pub(super) mod lock;
 pub(super) mod memory;

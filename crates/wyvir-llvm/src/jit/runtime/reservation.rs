@@ -11,6 +11,7 @@ use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
 use object::elf::*;
 use object::{LittleEndian as LE, U16, U32, U64, bytes_of, bytes_of_slice};
 
+use super::glibc::{MFD_CLOEXEC, RTLD_DI_LINKMAP, dlinfo, memfd_create};
 use crate::jit::arch;
 
 /// Where the space starts in the library: a multiple of any page size.
@@ -27,7 +28,7 @@ const FILE_SIZE: usize = STRINGS + 1;
 /// Reserves `size` bytes, readable and zero, for good. The first `table_size` are for the table.
 pub(super) fn reserve(size: usize, table_size: usize) -> io::Result<usize> {
     // SAFETY: the name is a C string, and a descriptor that is returned is ours alone.
-    let mut file = match unsafe { libc::memfd_create(c"wyvir-jit".as_ptr(), libc::MFD_CLOEXEC) } {
+    let mut file = match unsafe { memfd_create(c"wyvir-jit".as_ptr(), MFD_CLOEXEC) } {
         -1 => return Err(io::Error::last_os_error()),
         descriptor => unsafe { File::from_raw_fd(descriptor) },
     };
@@ -45,7 +46,7 @@ pub(super) fn reserve(size: usize, table_size: usize) -> io::Result<usize> {
     let mut link_map: *const usize = std::ptr::null();
     // SAFETY: the library is open for good, and its link map starts with its address.
     unsafe {
-        libc::dlinfo(library, libc::RTLD_DI_LINKMAP, (&raw mut link_map).cast());
+        dlinfo(library, RTLD_DI_LINKMAP, (&raw mut link_map).cast());
         Ok(*link_map + START)
     }
 }

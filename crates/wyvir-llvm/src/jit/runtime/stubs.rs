@@ -6,6 +6,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::glibc::__errno_location;
 use super::memory::{Extent, Memory};
 use crate::jit::{Result, arch};
 
@@ -60,10 +61,10 @@ impl Stubs {
         // SAFETY: `errno` is this thread's own, and the slot is an aligned word of this table's.
         unsafe {
             // The function being called may be about to read `errno`.
-            let errno = *libc::__errno_location();
+            let errno = *__errno_location();
             let target = binder(index);
             AtomicUsize::from_ptr(self.slot(index) as _).store(target, Ordering::Release);
-            *libc::__errno_location() = errno;
+            *__errno_location() = errno;
             target
         }
     }
