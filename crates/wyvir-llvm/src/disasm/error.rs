@@ -26,7 +26,7 @@ pub enum DisasmError {
     #[error("the file is for a machine that LLVM does not know")]
     UnknownMachine,
     /// The listing could not be written.
-    #[error(transparent)]
+    #[error("cannot write the listing")]
     Write(#[from] std::io::Error),
 }
 
