@@ -1,8 +1,8 @@
-//! How a C program's `main` is called.
+//! How a C program's `main` and constructors are called.
 
 use std::ffi::{CString, OsStr, c_char};
 
-use super::{JitError, Result, Signature, Value, ValueType};
+use super::{JitError, Result, Signature, Value, ValueType, arch};
 use crate::Error;
 
 unsafe extern "C" {
@@ -45,13 +45,29 @@ impl CommandLine {
     /// # Safety
     /// `main` is a compiled function of the signature that was checked, and may be run.
     pub(super) unsafe fn call(&self, main: usize) -> i32 {
-        // Not "C-unwind": an exception that nothing catches is to end the program, as it does in C++.
-        type Main = extern "C" fn(usize, *const *mut c_char, *const *const c_char) -> i32;
-        // SAFETY: the caller's promise. Arguments that it does not take are only unused registers.
-        self.status(unsafe {
-            std::mem::transmute::<usize, Main>(main)(self.count, self.vector, environ)
-        })
+        // SAFETY: the caller's promise.
+        self.status(unsafe { enter(main, self.count, self.vector) })
     }
+}
+
+/// Runs a static constructor, as for a program that has no arguments.
+///
+/// # Safety
+/// It is one, and may be run.
+pub(super) unsafe fn construct(constructor: usize) {
+    const NO_ARGUMENTS: &[*mut c_char] = &[std::ptr::null_mut()];
+    // SAFETY: the caller's promise.
+    unsafe { enter(constructor, 0, NO_ARGUMENTS.as_ptr()) };
+}
+
+/// Calls a function as the C library calls `main` and constructors. An exception that it does not
+/// catch meets no Rust frame, so C++'s runtime reports it.
+///
+/// # Safety
+/// The function takes at most `argc`, `argv` and `envp`, and may be run.
+unsafe fn enter(function: usize, count: usize, vector: *const *mut c_char) -> i32 {
+    // SAFETY: the caller's promise. Arguments that it does not take are only unused registers.
+    unsafe { arch::call_outermost(count, vector as usize, environ as usize, function) }
 }
 
 fn check(main: &Signature) -> Result<u32> {

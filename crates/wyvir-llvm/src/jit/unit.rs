@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::link::{Binding, Definition, Definitions, Image};
 use super::names::{Imports, Names};
+use super::program;
 use super::runtime::stubs::Stubs;
 use super::signature::{Interface, Signature};
 
@@ -140,7 +141,7 @@ impl Unit {
         }
         for &constructor in &self.image.constructors {
             // SAFETY: the image lists it as a constructor; the rest is the caller's promise.
-            unsafe { std::mem::transmute::<usize, extern "C" fn()>(constructor)() };
+            unsafe { program::construct(constructor) };
         }
     }
 }

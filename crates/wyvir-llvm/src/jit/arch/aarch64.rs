@@ -228,6 +228,28 @@ unsafe extern "C" fn find_thread_local() {
     )
 }
 
+/// Calls `function` with three arguments, from a frame at which unwinders take the stack to end.
+///
+/// # Safety
+/// `function` takes at most those, and may be run.
+#[unsafe(naked)]
+pub(crate) unsafe extern "C" fn call_outermost(
+    _: usize,
+    _: usize,
+    _: usize,
+    function: usize,
+) -> i32 {
+    naked_asm!(
+        ".cfi_startproc",
+        ".cfi_undefined x30",
+        "stp x29, x30, [sp, #-16]!",
+        "blr x3",
+        "ldp x29, x30, [sp], #16",
+        "ret",
+        ".cfi_endproc"
+    )
+}
+
 /// Makes newly written code visible to instruction fetch.
 pub(crate) fn flush_instruction_cache(code: &Range<usize>) {
     unsafe extern "C" {

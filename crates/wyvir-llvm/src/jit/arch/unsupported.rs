@@ -30,5 +30,6 @@ absent! {
     fn thread_local_words(usize, usize) -> [usize; 1];
     fn trampoline() -> usize;
     fn flush_instruction_cache(&Range<usize>) -> ();
+    unsafe fn call_outermost(usize, usize, usize, usize) -> i32;
     unsafe fn call_ifunc_resolver(usize) -> usize;
 }

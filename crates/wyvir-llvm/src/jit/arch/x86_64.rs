@@ -198,6 +198,28 @@ unsafe extern "C" fn enter() {
     )
 }
 
+/// Calls `function` with three arguments, from a frame at which unwinders take the stack to end.
+///
+/// # Safety
+/// `function` takes at most those, and may be run.
+#[unsafe(naked)]
+pub(crate) unsafe extern "C" fn call_outermost(
+    _: usize,
+    _: usize,
+    _: usize,
+    function: usize,
+) -> i32 {
+    naked_asm!(
+        ".cfi_startproc",
+        ".cfi_undefined rip",
+        "push rax",
+        "call rcx",
+        "pop rcx",
+        "ret",
+        ".cfi_endproc"
+    )
+}
+
 /// Makes newly written code visible to instruction fetch, which x86 does by itself.
 pub(crate) fn flush_instruction_cache(_code: &Range<usize>) {}
 

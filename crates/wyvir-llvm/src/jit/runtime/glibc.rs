@@ -32,5 +32,6 @@ functions! {
     fn __register_atfork(before: Handler, parent: Handler, child: Handler, handle: *const c_void) -> c_int;
     fn __errno_location() -> *mut c_int;
     fn memfd_create(name: *const c_char, flags: c_uint) -> c_int;
+    fn dlvsym(library: *mut c_void, name: *const c_char, version: *const c_char) -> *mut c_void;
     fn dlinfo(library: *mut c_void, request: c_int, answer: *mut c_void) -> c_int;
 }

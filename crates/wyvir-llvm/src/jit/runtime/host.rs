@@ -7,6 +7,7 @@ use libloading::os::unix::{Library as Opened, RTLD_LOCAL, RTLD_NOW};
 use rustc_hash::FxHashMap;
 
 use super::exits::Exits;
+use super::glibc::dlvsym;
 use super::lock::Lock;
 use super::{floats, tls};
 use crate::jit::link::Location;
@@ -44,8 +45,17 @@ impl Library {
 
     /// A symbol's address; for a thread-local variable, that of the calling thread's copy.
     pub(crate) fn find(self, name: &CStr) -> Option<usize> {
-        // SAFETY: the handle is open for good, and the name is a C string.
-        let address = unsafe { libc::dlsym(self.0, name.as_ptr()) };
+        // `__builtin_cpu_supports` uses these, which libgcc_s exports only to those who ask by version.
+        let retired = matches!(name.to_bytes(), b"__cpu_model" | b"__cpu_indicator_init");
+        // SAFETY: the handle is open for good, and the names are C strings.
+        let address = unsafe {
+            match libc::dlsym(self.0, name.as_ptr()) {
+                none if none.is_null() && retired => {
+                    dlvsym(self.0, name.as_ptr(), c"GCC_4.8.0".as_ptr())
+                }
+                address => address,
+            }
+        };
         (!address.is_null()).then_some(address as usize)
     }
 }

@@ -236,3 +236,37 @@ fn perf_is_told_the_names() {
     std::fs::remove_file(path).unwrap();
     assert_has(&map, &format!("{:x} {:x} profiled\n", symbol.address() as usize, symbol.size()));
 }
+
+#[test]
+fn a_debugger_is_shown_objects_with_debug_info_while_they_are_loaded() {
+    use object::{Object, ObjectSection, ObjectSymbol};
+
+    /// GDB's `jit_descriptor` and `jit_code_entry`, as far as they are read.
+    #[repr(C)]
+    struct Descriptor([u32; 2], usize, Option<&'static Entry>);
+    #[repr(C)]
+    struct Entry(usize, usize, *const u8, usize);
+    unsafe extern "C" {
+        static mut __jit_debug_descriptor: Descriptor;
+    }
+    let text = r#"define void @f() !dbg !2 { ret void, !dbg !4 }
+        !llvm.dbg.cu = !{!0}
+        !llvm.module.flags = !{!3}
+        !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: FullDebug)
+        !1 = !DIFile(filename: "f.c", directory: "")
+        !2 = distinct !DISubprogram(name: "f", file: !1, type: !DISubroutineType(types: !{}),
+                                    spFlags: DISPFlagDefinition, unit: !0)
+        !3 = !{i32 2, !"Debug Info Version", i32 3}
+        !4 = !DILocation(line: 7, scope: !2)"#;
+    let f = compile(&engine(), text).symbol("f").unwrap();
+    // SAFETY: no other test loads debug info, and the entry is read only while `f` is loaded.
+    unsafe {
+        let entry = __jit_debug_descriptor.2.unwrap();
+        let shown = object::File::parse(std::slice::from_raw_parts(entry.2, entry.3)).unwrap();
+        assert!(shown.section_by_name(".debug_line").is_some());
+        let start = shown.section_by_name(".text").unwrap().address();
+        assert_eq!(start + shown.symbol_by_name("f").unwrap().address(), f.address() as u64);
+        drop(f);
+        assert!((&raw const __jit_debug_descriptor).read().2.is_none());
+    }
+}
