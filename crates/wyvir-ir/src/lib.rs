@@ -1,12 +1,38 @@
-//! LLVM IR in pure Rust.
+//! LLVM IR in pure Rust: the model, and everything that reads, writes, checks or changes it.
 
 #![forbid(unsafe_code)]
 
+// The model.
 mod align;
-pub mod escape;
+pub mod attr;
+pub mod constant;
+mod entity;
+mod function;
+pub mod global;
+pub mod instruction;
+mod intern;
 mod keyword;
+pub mod layout;
 pub mod limits;
+pub mod metadata;
+mod module;
+mod place;
 pub mod types;
+mod value;
+
+// Reading and writing it.
+pub mod escape;
+pub mod text;
+
+// Making, checking and changing it.
 
 pub use align::Align;
+pub use bstr::{BStr, BString};
+pub use constant::Constant;
+pub use entity::{Arg, BadHandle, Block, Const, Func, Global, Inst, Md};
+pub use function::{Body, Use};
+pub use instruction::Instruction;
+pub use module::Module;
+pub use place::Place;
 pub use types::Type;
+pub use value::{Value, ValueKind};

@@ -1,0 +1,1 @@
+//! LLVM's assembly language: the parser and the printer.
