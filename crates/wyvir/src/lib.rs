@@ -4,3 +4,10 @@ pub use wyvir_ir as ir;
 #[cfg(feature = "llvm")]
 pub use wyvir_llvm as llvm;
 pub use wyvir_target as target;
+
+/// The pages of the manual, whose examples run as tests.
+#[cfg(all(doctest, feature = "llvm"))]
+mod manual {
+    #[doc = include_str!("../../../docs/targets.md")]
+    mod targets {}
+}
