@@ -22,6 +22,7 @@ pub(crate) fn replace_file(path: &Path, write: impl FnOnce(&Path) -> Result<()>)
     let place = place.map_err(Error::file(path))?;
     let (directory, name) =
         (place.parent().unwrap_or(&place), path.file_name().unwrap_or_default());
+    fs::metadata(directory).map_err(Error::file(path))?;
     let scratch = tempfile::TempDir::with_prefix_in(".wyvir-", directory);
     let scratch = scratch.map_err(|error| Error::file(path)(error.kind().into()))?;
     let draft = scratch.path().join(name);

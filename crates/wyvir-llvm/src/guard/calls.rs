@@ -1,14 +1,12 @@
 //! Calling conventions, intrinsics and inline assembly.
 
 use bstr::{BStr, ByteSlice};
+use wyvir_ir::instruction::CallConv;
 use wyvir_target::{Arch, Backend, Triple};
 
 use super::{Guard, Verdict, refuse_if};
 use crate::ffi::enums::type_kind;
 use crate::ffi::*;
-
-const ANY_REG: c_uint = 13;
-const CFGUARD_CHECK: c_uint = 19;
 
 impl Guard<'_> {
     pub(super) unsafe fn call(&mut self, function: LLVMValueRef, call: LLVMValueRef) -> Verdict {
@@ -46,9 +44,12 @@ impl Guard<'_> {
 /// Most back ends take a convention that they do not know for C's, without a word.
 pub(super) fn check_convention(convention: c_uint, triple: &Triple) -> Verdict {
     use Backend::*;
+    let named = CallConv(convention as u16);
     let owners: &[Backend] = match convention {
-        ANY_REG => return Err("`anyregcc` is only for calls to patchpoints".to_owned()),
-        CFGUARD_CHECK if !triple.is_windows() => &[],
+        _ if named == CallConv::ANY_REG => {
+            return Err("`anyregcc` is only for calls to patchpoints".to_owned());
+        }
+        _ if named == CallConv::CFGUARD_CHECK && !triple.is_windows() => &[],
         64 | 65 | 70 | 77 | 78 | 80 | 83 | 92 => &[X86],
         66..=68 => &[Arm],
         69 | 94 => &[Msp430],
@@ -63,7 +64,7 @@ pub(super) fn check_convention(convention: c_uint, triple: &Triple) -> Verdict {
         _ => return Ok(()),
     };
     refuse_if(!is_one_of(triple, owners), || {
-        format!("the calling convention `cc{convention}` is not one of `{triple}`")
+        format!("the calling convention `{named}` is not one of `{triple}`")
     })
 }
 

@@ -3,6 +3,7 @@
 mod runtimes;
 
 use std::ffi::{OsStr, OsString};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, path};
@@ -99,11 +100,16 @@ impl Linker {
             fs::write(&path, object).map_err(Error::file(&path))?;
             command.arg(operand(&path)?);
         }
+        let mut read = Vec::new();
         for file in &self.files {
-            fs::metadata(file).map_err(Error::file(file))?;
+            let mut opened = fs::File::open(file).map_err(Error::file(file))?;
+            if file.extension().is_some_and(|ending| ending == "o") {
+                opened.read_to_end(read.push_mut(Vec::new())).map_err(Error::file(file))?;
+            }
             command.arg(operand(file)?);
         }
-        command.args(&self.arguments).args(runtimes::needed(self.machine.triple(), &self.objects));
+        let objects: Vec<_> = self.objects.iter().chain(&read).map(Vec::as_slice).collect();
+        command.args(&self.arguments).args(runtimes::needed(self.machine.triple(), &objects));
 
         let program = Path::new(command.get_program()).display().to_string();
         let mut said = String::new();

@@ -28,11 +28,11 @@ const CXX: [&str; 16] = [
 const IN_LIBC: [&str; 3] = ["__cxa_atexit", "__cxa_finalize", "__cxa_thread_atexit_impl"];
 
 /// The `-l` options that `objects` need.
-pub(super) fn needed(triple: &Triple, objects: &[Vec<u8>]) -> Vec<&'static str> {
+pub(super) fn needed(triple: &Triple, objects: &[&[u8]]) -> Vec<&'static str> {
     if triple.is_wasm() || triple.is_windows_msvc() {
         return Vec::new();
     }
-    let files = objects.iter().filter_map(|bytes| object::File::parse(bytes.as_slice()).ok());
+    let files = objects.iter().filter_map(|bytes| object::File::parse(*bytes).ok());
     let mut missing = Vec::new();
     for file in files {
         let names = file.symbols().filter(|s| s.is_undefined()).filter_map(|s| s.name().ok());

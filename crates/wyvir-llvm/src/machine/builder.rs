@@ -160,9 +160,25 @@ impl TargetMachineBuilder {
         })?;
         (self.cpu, self.features) = resolve_cpu(&triple, &self.cpu, &self.features)?;
         check_abi(&triple, &self.abi)?;
+        self.check_float_abi(&triple)?;
         self.reloc_model = resolve_reloc_model(&triple, self.reloc_model)?;
         self.triple = triple.to_string();
         TargetMachine::new(self, triple, target)
+    }
+
+    /// An ABI such as `lp64d` passes floats in the registers of the feature that it ends with.
+    fn check_float_abi(&self, triple: &Triple) -> Result<()> {
+        let abi = &self.abi;
+        let Some(feature) = ["f", "d"].into_iter().find(|letter| abi.ends_with(letter)) else {
+            return Ok(());
+        };
+        if (triple.is_riscv() || triple.is_loongarch())
+            && tables_apply()?
+            && !SubtargetInfo::new(triple, &self.cpu, &self.features)?.has_feature(feature)?
+        {
+            return Err(Error::Machine(format!("the ABI `{abi}` needs the feature `+{feature}`")));
+        }
+        Ok(())
     }
 }
 

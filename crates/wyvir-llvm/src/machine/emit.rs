@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::ptr;
 
+use bstr::ByteSlice;
+
 use super::{TargetMachine, constructors};
 use crate::ffi::*;
 use crate::{Error, LlvmModule, Result, ToLlvm, guard, write_file};
@@ -49,13 +51,18 @@ impl TargetMachine {
     /// Assembles `source`, as `llvm-mc` does, to an object file.
     pub fn assemble(&self, source: impl AsRef<[u8]>) -> Result<Vec<u8>> {
         let (mut module, source) = (LlvmModule::parse("", "")?, source.as_ref());
+        // WebAssembly's back end writes this section itself, and two would run together.
+        let source = source.replace(".custom_section.target_features", ".custom_section.features");
         self.admit(&mut module)?;
         module.with_raw(|module| {
             // SAFETY: the module is live, and the text is copied.
             unsafe { LLVMSetModuleInlineAsm2(module, source.as_ptr().cast(), source.len()) };
             Ok(())
         })?;
-        self.generate(&mut module, FileType::Object)
+        self.generate(&mut module, FileType::Object).map_err(|error| match error {
+            Error::Reported(text) => Error::Reported(text.replace("<inline asm>:", "line ")),
+            other => other,
+        })
     }
 
     /// Makes `module` this machine's, if it is valid.

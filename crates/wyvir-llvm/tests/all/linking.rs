@@ -59,11 +59,14 @@ fn webassembly_exports_its_definitions_and_imports_the_rest() {
         define i32 @entry() {\n %r = call i32 @helper()\n ret i32 %r\n}";
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("out.wasm");
-    let linker = linker(&machine("wasm32"), &[text]).argument("--strip-all");
+    let machine = machine("wasm32");
+    let assembled = machine.assemble(machine.emit_assembly(&parse(SEVEN)).unwrap()).unwrap();
+    let linker = linker(&machine, &[text]).objects([assembled]).argument("--strip-all");
     linker.link(Product::SharedLibrary, &path).unwrap();
     let module = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
     // A name follows its length, and precedes its kind: 0 for a function.
     assert_has(&module, "\x05entry\0");
+    assert_has(&module, "\x05seven\0");
     assert_has(&module, "\x03env\x09from_host\0");
     assert_lacks(&module, "helper");
 }

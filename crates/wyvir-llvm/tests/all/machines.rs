@@ -108,6 +108,7 @@ fn a_bad_setting_is_named() {
     assert_fails(x86().cpu("skylaek").build(), &["skylaek", "`skylake`"]);
     assert_fails(x86().features("+avx22").build(), &["avx22"]);
     assert_fails(x86().abi("lp64d").build(), &["lp64d"]);
+    assert_fails(x86().triple("riscv64").abi("lp64d").build(), &["lp64d", "`+d`"]);
     assert_fails(x86().code_model(CodeModel::Tiny).build(), &["code model `tiny`"]);
     assert_fails(x86().reloc_model(RelocModel::Ropi).build(), &["ropi"]);
     assert_has(&x86().build().unwrap().emit_assembly(&parse(SEVEN)).unwrap(), "seven");
