@@ -1,5 +1,81 @@
 //! Inputs, outputs and error reports, as every subcommand handles them.
 
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use wyvir::ir::limits::MAX_INPUT_BYTES;
+use wyvir::llvm::{LlvmModule, write_file};
+
+/// Whether `path` is `-`, which stands for standard input or output.
+pub fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// What messages call an input.
+pub fn name(path: &Path) -> String {
+    if is_standard(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+/// The bytes of a file, or of standard input.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    let within_limit = |size: u64| {
+        ensure!(
+            size <= MAX_INPUT_BYTES as u64,
+            "larger than the limit of {} GiB",
+            MAX_INPUT_BYTES >> 30
+        );
+        Ok(())
+    };
+    let read = || -> Result<_> {
+        let (source, size): (Box<dyn Read>, _) = if is_standard(path) {
+            (Box::new(io::stdin()), 0)
+        } else {
+            let file = File::open(path)?;
+            let size = file.metadata()?.len();
+            (Box::new(file), size)
+        };
+        within_limit(size)?;
+        // A pipe or a device has no size to go by.
+        let mut bytes = Vec::with_capacity(size as usize);
+        within_limit(source.take(MAX_INPUT_BYTES as u64 + 1).read_to_end(&mut bytes)? as u64)?;
+        Ok(bytes)
+    };
+    read().with_context(|| name(path))
+}
+
+/// Reads and verifies a module, and hands it to LLVM.
+pub fn read_llvm(path: &Path) -> Result<LlvmModule> {
+    let module = LlvmModule::parse(read(path)?, &name(path))?;
+    module.verify().with_context(|| name(path))?;
+    Ok(module)
+}
+
+/// Writes to a file, wholly or not at all; with none, to standard output.
+pub fn write(path: Option<&Path>, contents: &[u8]) -> Result<()> {
+    match path.filter(|path| !is_standard(path)) {
+        Some(path) => Ok(write_file(path, contents)?),
+        None => {
+            let mut out = io::stdout().lock();
+            Ok(out.write_all(contents).and_then(|()| out.flush())?)
+        }
+    }
+}
+
+/// Whether an output is to be bitcode rather than text.
+pub fn wants_bitcode(path: Option<&Path>) -> bool {
+    path.and_then(Path::extension).is_some_and(|ending| ending == "bc")
+}
+
+/// Writes a module that is in LLVM, in the form that the output's ending asks for.
+pub fn write_llvm(path: Option<&Path>, module: &LlvmModule) -> Result<()> {
+    write(
+        path,
+        &if wants_bitcode(path) { module.to_bitcode()? } else { module.to_text()?.into_bytes() },
+    )
+}
+
 /// Prints an error and its causes on standard error.
 pub fn report(error: &anyhow::Error) {
     anstream::eprintln!("error: {error:#}");

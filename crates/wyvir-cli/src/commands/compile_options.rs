@@ -7,6 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use wyvir::llvm::{
     Compiler, OptLevel, Passes, Progress, RemarkFilter, Report, TargetMachine, TargetMachineBuilder,
 };
+use wyvir::target::Triple;
 
 /// A compilation that ends sooner than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -122,9 +123,14 @@ impl TargetOptions {
 
     /// The machine's settings. Without `--target` it is for `triple`; if that is empty, the host.
     pub fn machine(&self, triple: &str) -> TargetMachineBuilder {
+        let triple = self.target.as_deref().unwrap_or(triple);
+        // LLVM's baseline for RISC-V has no floats, so its code cannot join a Linux C library.
+        let normal = Triple::new(triple).normalize();
+        let usual = self.cpu.is_none() && normal.is_riscv() && normal.is_linux();
+        let features = [usual.then_some("+m,+a,+f,+d,+c"), self.features.as_deref()];
         TargetMachine::builder()
-            .triple(self.target.as_deref().unwrap_or(triple))
+            .triple(triple)
             .cpu(self.cpu.as_deref().unwrap_or_default())
-            .features(self.features.as_deref().unwrap_or_default())
+            .features(features.into_iter().flatten().collect::<Vec<_>>().join(","))
     }
 }
