@@ -25,6 +25,7 @@ pub mod escape;
 pub mod text;
 
 // Making, checking and changing it.
+pub mod analysis;
 pub mod verify;
 
 pub use align::Align;
