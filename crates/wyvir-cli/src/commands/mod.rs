@@ -6,6 +6,7 @@ mod disasm;
 mod info;
 mod link;
 mod opt;
+mod run;
 mod targets;
 
 use anyhow::Result;
@@ -16,6 +17,7 @@ pub enum Command {
     Build(build::Args),
     Link(link::Args),
     Disasm(disasm::Args),
+    Run(run::Args),
     Targets(targets::Args),
     Info(info::Args),
 }
@@ -27,6 +29,7 @@ impl Command {
             Self::Build(args) => build::run(args),
             Self::Link(args) => link::run(args),
             Self::Disasm(args) => disasm::run(args),
+            Self::Run(args) => run::run(args),
             Self::Targets(args) => targets::run(args),
             Self::Info(args) => info::run(args),
         }
