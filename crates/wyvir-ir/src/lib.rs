@@ -11,6 +11,7 @@ mod function;
 pub mod global;
 pub mod instruction;
 mod intern;
+pub mod intrinsic;
 mod keyword;
 pub mod layout;
 pub mod limits;

@@ -1,6 +1,7 @@
 //! `cargo xtask generate`: rewrites the tables that come from LLVM's own, and the records of
 //! LLVM's answers that the tests compare ours with.
 
+mod intrinsics;
 mod layouts;
 mod oracle;
 mod subtargets;
@@ -17,6 +18,7 @@ pub fn run() -> Result<()> {
     let oracles = Oracle::build(directory.path())?;
     triples::generate(&oracles[0])?;
     subtargets::generate(&oracles)?;
+    intrinsics::generate(&oracles[0])?;
     layouts::generate(&oracles[0])
 }
 

@@ -10,7 +10,9 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/AutoUpgrade.h"
+#include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/DataLayout.h"
+#include "llvm/IR/Intrinsics.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -186,12 +188,77 @@ static void type(Fields fields) {
   }
 }
 
+static void pattern(const Intrinsic::IITDescriptor &part) {
+  using Part = Intrinsic::IITDescriptor;
+  auto refer = [&](StringRef word) { out << word << ':' << part.getArgumentNumber(); };
+  switch (part.Kind) {
+  case Part::Void: out << "void"; break;
+  case Part::VarArg: out << "..."; break;
+  case Part::Token: out << "token"; break;
+  case Part::Metadata: out << "metadata"; break;
+  case Part::Double: out << "double"; break;
+  case Part::Integer: out << "i:" << part.Integer_Width; break;
+  case Part::Pointer: out << "ptr:" << part.Pointer_AddressSpace; break;
+  case Part::Struct: out << "struct:" << part.Struct_NumElements; break;
+  case Part::SameVecWidthArgument: refer("lanes"); break;
+  case Part::VecElementArgument: refer("element"); break;
+  case Part::OneNthEltsVecArgument:
+    out << "part:" << part.getRefArgNumber() << ':' << part.getVectorDivisor();
+    break;
+  case Part::VecOfAnyPtrsToElt:
+    out << "pointers:" << part.getOverloadArgNumber() << ':' << part.getRefArgNumber();
+    break;
+  case Part::Argument:
+    switch (part.getArgumentKind()) {
+    case Part::AK_Any: refer("any"); break;
+    case Part::AK_AnyInteger: refer("anyint"); break;
+    case Part::AK_AnyFloat: refer("anyfloat"); break;
+    case Part::AK_AnyVector: refer("anyvector"); break;
+    case Part::AK_AnyPointer: refer("anyptr"); break;
+    case Part::AK_MatchType: refer("same"); break;
+    }
+    break;
+  default: reportFatalUsageError("a pattern of kind " + Twine(part.Kind) + " needs a word");
+  }
+}
+
+static void attributes(AttributeSet set) {
+  ListSeparator space(" ");
+  for (Attribute attribute : set) {
+    out << space << Attribute::getNameFromAttrKind(attribute.getKindAsEnum());
+    if (attribute.isIntAttribute())
+      out << ':' << attribute.getValueAsInt();
+    if (attribute.isConstantRangeAttribute())
+      out << ':' << attribute.getRange().getLower() << ':' << attribute.getRange().getUpper();
+  }
+}
+
+// -> for each target-independent intrinsic, with `;` between them: its name, the pattern of its
+// signature, and the attributes of the function, the result and each parameter
+static void intrinsics(Fields) {
+  LLVMContext context;
+  // The signature only gives ranges their width.
+  Type *word = Type::getInt64Ty(context);
+  FunctionType *signature = FunctionType::get(word, SmallVector<Type *>(64, word), false);
+  for (Intrinsic::ID id = 1; !Intrinsic::isTargetIntrinsic(id); ++id) {
+    out << (id > 1 ? ";" : "") << Intrinsic::getBaseName(id) << '\t';
+    SmallVector<Intrinsic::IITDescriptor> parts;
+    Intrinsic::getIntrinsicInfoTableEntries(id, parts);
+    interleave(parts, pattern, [] { out << ' '; });
+    AttributeList list = Intrinsic::getAttributes(context, id, signature);
+    for (unsigned index : list.indexes()) {
+      out << '\t';
+      attributes(list.getAttributes(index));
+    }
+  }
+}
+
 int main() {
   const std::map<StringRef, void (*)(Fields)> questions = {
       {"version", version}, {"load", load},     {"words", words},
       {"triple", triple},   {"table", table},   {"subtarget", subtarget},
       {"layout", layout},   {"type", type},     {"layout-of", layoutOf},
-      {"upgrade", upgrade}};
+      {"upgrade", upgrade}, {"intrinsics", intrinsics}};
   for (std::string line; std::getline(std::cin, line); out << '\n') {
     SmallVector<StringRef> fields;
     StringRef(line).split(fields, '\t');
