@@ -54,7 +54,8 @@ impl Dominators {
     /// predecessors of `to`.
     pub fn edge_dominates(&self, cfg: &Cfg, (from, to): (Block, Block), block: Block) -> bool {
         let sources = cfg.predecessors(to);
-        self.dominates(to, block)
+        cfg.entry() != Some(to)
+            && self.dominates(to, block)
             && sources.iter().filter(|&&source| source == from).count() == 1
             && sources.iter().all(|&source| source == from || self.dominates(to, source))
     }

@@ -1,3 +1,4 @@
 //! The integration tests of the IR, in one binary.
 
+mod analysis;
 mod layout;
