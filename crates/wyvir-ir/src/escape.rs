@@ -1,5 +1,11 @@
 //! How names and strings, which may hold any bytes, are spelled in LLVM's assembly.
 
+/// Appends a number in decimal.
+#[inline]
+pub(crate) fn write_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
+    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+}
+
 /// Appends `bytes` as they stand between double quotes.
 pub fn write_escaped(out: &mut Vec<u8>, bytes: &[u8]) {
     const HEX: &[u8; 16] = b"0123456789ABCDEF";

@@ -29,6 +29,18 @@ impl Names {
     }
 }
 
+/// How many elements follow an operation in a `!DIExpression`.
+pub fn argument_count(operation: u64) -> usize {
+    match operation {
+        // bregx, and LLVM's fragment, convert and extract_bits
+        0x92 | 0x1000 | 0x1001 | 0x1006 | 0x1007 => 2,
+        // constu, consts, plus_uconst, breg0 to regx, deref_size, and LLVM's tag_offset, entry_value
+        // and arg
+        0x10 | 0x11 | 0x23 | 0x70..=0x90 | 0x94 | 0x1002 | 0x1003 | 0x1005 => 1,
+        _ => 0,
+    }
+}
+
 macro_rules! names {
     ($($(#[$meta:meta])* $table:ident $prefix:literal { $($value:literal $name:literal)* })*) => {$(
         $(#[$meta])*

@@ -239,7 +239,7 @@ nodes! {
     } [File Scope Name Size Offset BaseType ExtraData Annotations]
     SubrangeType "DISubrangeType" {
         Name: Str, Scope: Ref, File: Ref, Line: U32, Size: RefOrUnsigned, Align: U32,
-        Flags: DiFlags, BaseType: Ref, LowerBound: RefOrSigned, UpperBound: RefOrSigned,
+        Flags: DiFlags, BaseType: Ref Shown, LowerBound: RefOrSigned, UpperBound: RefOrSigned,
         Stride: RefOrSigned, Bias: RefOrSigned
     } [File Scope Name Size BaseType LowerBound UpperBound Stride Bias]
     CompositeType "DICompositeType" {

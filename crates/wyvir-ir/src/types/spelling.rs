@@ -3,11 +3,7 @@
 use std::fmt;
 
 use super::{StructName, StructType, Type};
-use crate::escape::{write_name, write_quoted};
-
-fn write_number(out: &mut Vec<u8>, number: impl itoa::Integer) {
-    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-}
+use crate::escape::{write_name, write_number, write_quoted};
 
 fn write_list(out: &mut Vec<u8>, types: &[Type], renumber: &dyn Fn(u32) -> u32) {
     for (position, ty) in types.iter().enumerate() {
