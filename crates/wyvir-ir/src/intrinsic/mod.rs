@@ -19,6 +19,7 @@
 mod mangle;
 mod pattern;
 mod table;
+mod upgrade;
 
 use std::fmt;
 
@@ -29,6 +30,7 @@ use crate::global::{Function, GlobalData};
 use crate::types::{FunctionType, Shared};
 use crate::{Func, Module, Type};
 use table::Row;
+pub(crate) use upgrade::upgrade;
 
 /// Why an intrinsic cannot be had as it was asked for.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

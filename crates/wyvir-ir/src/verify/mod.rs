@@ -16,6 +16,7 @@ macro_rules! fail {
     };
 }
 
+mod address;
 mod operands;
 
 pub use operands::check_instruction;
