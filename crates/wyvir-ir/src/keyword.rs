@@ -22,8 +22,12 @@ macro_rules! keywords {
             }
 
             /// The variant that has this keyword.
-            pub fn from_name(name: &str) -> Option<Self> {
-                match name { $($text => Some(Self::$variant),)* _ => None }
+            #[inline]
+            pub fn from_name(name: impl AsRef<[u8]>) -> Option<Self> {
+                match name.as_ref() {
+                    $(name if name == $text.as_bytes() => Some(Self::$variant),)*
+                    _ => None,
+                }
             }
 
             /// The number that stands for this variant in bitcode.

@@ -22,8 +22,10 @@ pub mod types;
 mod value;
 
 // Reading and writing it.
+mod diagnostic;
 pub mod escape;
 pub mod text;
+mod upgrade;
 
 // Making, checking and changing it.
 pub mod analysis;

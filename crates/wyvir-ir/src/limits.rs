@@ -10,6 +10,9 @@ pub const MAX_PARTS: u32 = 1 << 27;
 /// The widest integer type, in bits. This limit is LLVM's.
 pub const MAX_INT_BITS: u32 = 1 << 23;
 
+/// The most digits in an integer literal, whose conversion takes quadratic time.
+pub const MAX_LITERAL_DIGITS: usize = 100_000;
+
 /// The highest address space. This limit is LLVM's.
 pub const MAX_ADDRESS_SPACE: u32 = (1 << 24) - 1;
 

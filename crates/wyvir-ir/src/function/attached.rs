@@ -27,6 +27,14 @@ impl Body {
         }
     }
 
+    /// Every instruction that has an attachment of this kind, other than `!dbg`.
+    pub(crate) fn attached(&self, kind: MdKind) -> impl Iterator<Item = (Inst, Md)> {
+        let slots = (0..).zip(&self.attachments);
+        slots
+            .filter_map(move |(slot, all)| Some((all.get(kind)?, self.insts.handle_at(slot)?)))
+            .map(|(md, inst)| (inst, md))
+    }
+
     /// Sets or removes one attachment of an instruction, `!dbg` included.
     ///
     /// # Panics

@@ -17,8 +17,11 @@ macro_rules! conventions {
             }
 
             /// The convention that has this keyword.
-            pub fn from_name(name: &str) -> Option<Self> {
-                match name { $($text => Some(Self::$name),)* _ => None }
+            pub fn from_name(name: impl AsRef<[u8]>) -> Option<Self> {
+                match name.as_ref() {
+                    $(name if name == $text.as_bytes() => Some(Self::$name),)*
+                    _ => None,
+                }
             }
         }
     };

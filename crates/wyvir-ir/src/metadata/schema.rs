@@ -144,8 +144,11 @@ macro_rules! nodes {
             }
 
             /// The kind that has this name.
-            pub fn from_name(name: &str) -> Option<Self> {
-                match name { $($text => Some(Self::$kind),)* _ => None }
+            pub fn from_name(name: impl AsRef<[u8]>) -> Option<Self> {
+                match name.as_ref() {
+                    $(name if name == $text.as_bytes() => Some(Self::$kind),)*
+                    _ => None,
+                }
             }
 
             /// The fields, in the order of their slots, which is also how they print.

@@ -79,6 +79,18 @@ keywords! {
 }
 
 impl FloatKind {
+    /// The letter after `0x` in a literal, for the formats that are not written as a double.
+    pub(crate) const fn hex_letter(self) -> Option<u8> {
+        match self {
+            Self::Single | Self::Double => None,
+            Self::Half => Some(b'H'),
+            Self::BFloat => Some(b'R'),
+            Self::X86Fp80 => Some(b'K'),
+            Self::Fp128 => Some(b'L'),
+            Self::PpcFp128 => Some(b'M'),
+        }
+    }
+
     /// The number of bits in a value.
     pub const fn bits(self) -> u32 {
         match self {
