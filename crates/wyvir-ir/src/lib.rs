@@ -23,6 +23,7 @@ mod value;
 
 // Reading and writing it.
 mod diagnostic;
+pub mod bitcode;
 pub mod escape;
 pub mod text;
 mod upgrade;
