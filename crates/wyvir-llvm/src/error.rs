@@ -36,6 +36,10 @@ pub enum Error {
     #[error("{0}")]
     Parse(String),
 
+    /// The module cannot be written as bitcode, which is how it crosses to LLVM.
+    #[error(transparent)]
+    Write(#[from] wyvir_ir::bitcode::WriteError),
+
     /// LLVM's verifier refuses the module.
     #[error("invalid module: {0}")]
     Invalid(String),

@@ -13,11 +13,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 pub use report::{Compilation, Phase, Progress, Report, Timings};
+use wyvir_ir::{Module, bitcode};
 
 use crate::module::LocalNames;
 use crate::process::isolate;
 use crate::remarks::read_printed;
-use crate::{FileType, LlvmModule, Passes, RemarkFilter, Result, TargetMachine};
+use crate::{FileType, LlvmModule, Passes, RemarkFilter, Result, TargetMachine, ToLlvm};
 
 /// Optimises modules and generates their code. It is cheap to clone, and threads can share it.
 ///
@@ -110,6 +111,16 @@ impl Compiler {
     pub fn fingerprint(&self) -> String {
         let version = env!("CARGO_PKG_VERSION");
         format!("Wyvir {version} {} {:?}", self.machine.fingerprint(), self.passes)
+    }
+
+    /// Compiles a module on all cores, to object files that are to be linked together.
+    pub fn compile(&self, module: &Module) -> Result<Compilation> {
+        self.compile_parts(&[Unit::new(1, || Ok(bitcode::write(module)?))])
+    }
+
+    /// Compiles a module to one file, which takes one core.
+    pub fn emit(&self, module: &Module, kind: FileType) -> Result<Compilation> {
+        self.compile_one(|| module.to_llvm(), kind, &Meter::new(self, 1), 1)
     }
 
     /// Compiles each unit to an object, the largest first. The objects are in the units' order.

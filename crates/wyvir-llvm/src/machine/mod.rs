@@ -10,6 +10,7 @@ use std::{fmt, mem};
 pub use builder::{CodeModel, RelocModel, TargetMachineBuilder};
 pub(crate) use builder::{resolve_cpu, tables_apply};
 pub use emit::FileType;
+use wyvir_ir::global::Function;
 use wyvir_target::{SubtargetInfo, Triple};
 
 use crate::ffi::*;
@@ -157,6 +158,13 @@ impl TargetMachine {
     /// The features that follow from its triple, CPU and feature string.
     pub fn subtarget(&self) -> Result<SubtargetInfo> {
         Ok(SubtargetInfo::new(self.triple(), self.cpu(), self.features())?)
+    }
+
+    /// The features of one function: its `target-cpu` and `target-features`, else the machine's.
+    pub fn subtarget_of(&self, function: &Function) -> Result<SubtargetInfo> {
+        let attribute = |key| function.attrs.function.text(key).map(ToString::to_string);
+        let (cpu, features) = (attribute("target-cpu"), attribute("target-features"));
+        Ok(self.subtarget()?.for_function(cpu.as_deref(), features.as_deref())?)
     }
 
     /// A text that changes with anything about the machine, or LLVM, that changes the code.

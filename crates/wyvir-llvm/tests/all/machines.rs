@@ -95,6 +95,17 @@ fn settings_read_back_and_take_effect() {
 }
 
 #[test]
+fn a_function_has_its_own_subtarget_or_the_machines() {
+    let text = "declare void @plain()\ndeclare void @tuned() \"target-features\"=\"+aes\"";
+    let module = wyvir_ir::text::parse(text).unwrap();
+    let machine = machine("x86_64-linux-gnu").to_builder().features("+avx2").build().unwrap();
+    for (name, features) in [("plain", "+avx,-aes"), ("tuned", "-avx,+aes")] {
+        let function = module.globals.function(module.function(name).unwrap()).unwrap();
+        assert!(machine.subtarget_of(function).unwrap().has_features(features).unwrap(), "{name}");
+    }
+}
+
+#[test]
 fn native_is_spelt_out() {
     let host = TargetMachine::host().unwrap();
     assert_eq!(host.cpu(), wyvir_llvm::Llvm::load().unwrap().host_cpu().unwrap());
