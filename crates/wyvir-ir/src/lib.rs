@@ -30,10 +30,13 @@ mod upgrade;
 
 // Making, checking and changing it.
 pub mod analysis;
+pub mod builder;
+pub mod fold;
 pub mod verify;
 
 pub use align::Align;
 pub use bstr::{BStr, BString};
+pub use builder::{BuildError, Builder};
 pub use constant::Constant;
 pub use entity::{Arg, BadHandle, Block, Const, Func, Global, Inst, Md};
 pub use function::{Body, Use};
