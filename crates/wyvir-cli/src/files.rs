@@ -6,7 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use wyvir::ir::limits::MAX_INPUT_BYTES;
-use wyvir::llvm::{LlvmModule, write_file};
+use wyvir::ir::source::Diagnostics;
+use wyvir::ir::{Module, Source, bitcode, text};
+use wyvir::llvm::{LlvmModule, write_file, write_file_with};
 
 /// Whether `path` is `-`, which stands for standard input or output.
 pub fn is_standard(path: &Path) -> bool {
@@ -45,6 +47,16 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     read().with_context(|| name(path))
 }
 
+/// Reads and verifies a module, printing any warnings.
+pub fn read_module(path: &Path) -> Result<Module> {
+    parse_module(&name(path), &read(path)?)
+}
+
+/// The verified module in an input that has been read, printing any warnings.
+pub fn parse_module(name: &str, bytes: &[u8]) -> Result<Module> {
+    Ok(Source::new(name, bytes).read()?)
+}
+
 /// Reads and verifies a module, and hands it to LLVM.
 pub fn read_llvm(path: &Path) -> Result<LlvmModule> {
     let module = LlvmModule::parse(read(path)?, &name(path))?;
@@ -68,6 +80,17 @@ pub fn wants_bitcode(path: Option<&Path>) -> bool {
     path.and_then(Path::extension).is_some_and(|ending| ending == "bc")
 }
 
+/// Writes a module in the form that the output's ending asks for.
+pub fn write_module(path: Option<&Path>, module: &Module) -> Result<()> {
+    if wants_bitcode(path) {
+        return write(path, &bitcode::write(module)?);
+    }
+    match path.filter(|path| !is_standard(path)) {
+        Some(path) => Ok(write_file_with(path, |file| text::write(module, file))?),
+        None => Ok(text::write(module, io::stdout().lock())?),
+    }
+}
+
 /// Writes a module that is in LLVM, in the form that the output's ending asks for.
 pub fn write_llvm(path: Option<&Path>, module: &LlvmModule) -> Result<()> {
     write(
@@ -76,7 +99,16 @@ pub fn write_llvm(path: Option<&Path>, module: &LlvmModule) -> Result<()> {
     )
 }
 
+/// A failure whose causes have been printed already.
+#[derive(Debug, thiserror::Error)]
+#[error("see the errors above")]
+pub struct Reported;
+
 /// Prints an error and its causes on standard error.
 pub fn report(error: &anyhow::Error) {
-    anstream::eprintln!("error: {error:#}");
+    match error.downcast_ref::<Diagnostics>() {
+        Some(diagnostics) => anstream::eprintln!("{}", diagnostics.styled()),
+        None if error.is::<Reported>() => {}
+        None => anstream::eprintln!("error: {error:#}"),
+    }
 }

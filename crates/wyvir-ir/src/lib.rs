@@ -22,9 +22,10 @@ pub mod types;
 mod value;
 
 // Reading and writing it.
-mod diagnostic;
+
 pub mod bitcode;
 pub mod escape;
+pub mod source;
 pub mod text;
 mod upgrade;
 
@@ -43,5 +44,6 @@ pub use function::{Body, Use};
 pub use instruction::Instruction;
 pub use module::Module;
 pub use place::Place;
+pub use source::Source;
 pub use types::Type;
 pub use value::{Value, ValueKind};

@@ -23,7 +23,7 @@ pub use linker::{Linker, Product};
 pub use loader::{Attempt, Llvm, Origin, Version};
 pub use machine::{CodeModel, FileType, RelocModel, TargetMachine, TargetMachineBuilder};
 pub use module::{LlvmModule, ToLlvm};
-pub use output::write_file;
+pub use output::{write_file, write_file_with};
 pub use passes::{OptLevel, Passes};
 pub use process::report_crashes;
 pub use remarks::{Place, Remark, RemarkFilter};

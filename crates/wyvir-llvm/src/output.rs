@@ -1,14 +1,23 @@
 //! Writing a file so that a failure leaves what was there.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::Path;
 
 use crate::{Error, Result};
 
 /// Writes `contents` to `path`, wholly or not at all: a failure leaves what was there.
 pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<()> {
+    write_file_with(path, |mut file| file.write_all(contents.as_ref()))
+}
+
+/// Like [`write_file`], for contents that `write` streams to the file.
+pub fn write_file_with(
+    path: impl AsRef<Path>,
+    write: impl FnOnce(fs::File) -> io::Result<()>,
+) -> Result<()> {
     let path = path.as_ref();
-    replace_file(path, |draft| fs::write(draft, contents).map_err(Error::file(path)))
+    replace_file(path, |draft| fs::File::create(draft).and_then(write).map_err(Error::file(path)))
 }
 
 /// Has `write` make a file at a scratch path of the same name, then moves that to `path`.

@@ -1,7 +1,9 @@
 //! The subcommands, one to a module.
 
 mod build;
+mod check;
 mod compile_options;
+mod convert;
 mod disasm;
 mod info;
 mod link;
@@ -13,6 +15,8 @@ use anyhow::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Check(check::Args),
+    Convert(convert::Args),
     Opt(opt::Args),
     Build(build::Args),
     Link(link::Args),
@@ -25,6 +29,8 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<()> {
         match self {
+            Self::Check(args) => check::run(args),
+            Self::Convert(args) => convert::run(args),
             Self::Opt(args) => opt::run(args),
             Self::Build(args) => build::run(args),
             Self::Link(args) => link::run(args),

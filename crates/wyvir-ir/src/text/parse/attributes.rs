@@ -57,13 +57,9 @@ impl<'a> Parser<'a> {
     pub(super) fn function_attributes(&mut self) -> Result<(AttrSet, Groups)> {
         let (mut found, mut groups, mut memory) = (Vec::new(), Groups::new(), None);
         loop {
-            let start = self.pos;
             if self.peek() == b'#' && self.ahead(1).is_ascii_digit() {
                 groups.push(self.number_after(1)?);
-            } else if !matches!(self.peek(), b'a'..=b'z' | b'"') {
-                break;
-            } else if self.local.function.is_some() && self.label()?.is_some() {
-                self.pos = start;
+            } else if !matches!(self.peek(), b'a'..=b'z' | b'"') || self.at_label() {
                 break;
             } else if let Some(limit) =
                 self.keyword(|word| packed::old_memory_limit(str::from_utf8(word).ok()?))

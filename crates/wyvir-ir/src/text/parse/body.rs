@@ -221,10 +221,9 @@ impl<'a> Parser<'a> {
             self.pos = start;
         }
         loop {
-            let here = self.pos;
-            if self.peek() != b'%' && (self.peek() == b'}' || self.label()?.is_some()) {
+            if self.peek() != b'%' && (self.peek() == b'}' || self.at_label()) {
                 // The verifier has more to say about a block with no terminator.
-                self.pos = here;
+
                 return if is_implicit { Err(stray(self)) } else { Ok(()) };
             }
             if self.statement(block)? {

@@ -169,7 +169,7 @@ impl<'a> Cursor<'a> {
             len += 1;
         }
         if len == skip {
-            return Err(self.expected("a number"));
+            return self.hexadecimal()?.try_into().map_err(|_| self.too_large());
         }
         let value = T::try_from(value).map_err(|_| self.too_large())?;
         self.advance(len);
@@ -246,19 +246,27 @@ impl<'a> Cursor<'a> {
         Ok(if escaped { unescape(name) } else { name.into() })
     }
 
+    /// Whether `name:` comes next.
+    #[inline]
+    pub fn at_label(&self) -> bool {
+        let len = match self.rest() {
+            [b'"', rest @ ..] => memchr::memchr(b'"', rest).map_or(0, |len| len + 2),
+            _ => self.run(0, NAME).len(),
+        };
+        // A name that goes on outside ASCII is taken for one, so that `label` can say what to do.
+        len > 0 && (self.ahead(len) == b':' || !self.ahead(len).is_ascii())
+    }
+
     /// Reads `name:` if that is what comes next.
     #[inline]
     pub fn label(&mut self) -> Result<Option<Name<'a>>> {
-        let run = self.run(0, NAME);
-        let after = self.ahead(run.len());
-        let name = match self.peek() {
-            b'"' => Name::Text(self.text_name(0)?),
-            _ if after.is_ascii() && (run.is_empty() || after != b':') => return Ok(None),
-            _ if after == b':' && run.iter().all(u8::is_ascii_digit) => {
-                Name::Number(self.number()?)
-            }
-            _ if !run.is_empty() => Name::Text(self.text_name(0)?),
-            _ => return Ok(None),
+        if !self.at_label() {
+            return Ok(None);
+        }
+        let name = if self.peek() != b'"' && self.run(0, NAME).iter().all(u8::is_ascii_digit) {
+            Name::Number(self.number()?)
+        } else {
+            Name::Text(self.text_name(0)?)
         };
         self.expect(b':').map(|()| Some(name))
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::diagnostic::line_and_column;
+use crate::source::Lines;
 
 /// Why a text is not LLVM's assembly. It displays as `LINE:COLUMN: message`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ struct Details {
 
 impl ParseError {
     pub(super) fn new(source: &[u8], span: Range<usize>, message: String) -> Self {
-        let (line, column) = line_and_column(source, span.start);
+        let (line, column) = Lines::new(source).position(span.start);
         Self(Box::new(Details { message, span, line, column }))
     }
 

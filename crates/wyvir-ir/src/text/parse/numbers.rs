@@ -56,6 +56,15 @@ impl<'a> Cursor<'a> {
         })
     }
 
+    /// `u0x...`, which may stand wherever a count does.
+    #[cold]
+    pub fn hexadecimal(&mut self) -> Result<u64> {
+        let digits = self.rest().starts_with(b"u0x").then(|| self.digits(3, u8::is_ascii_hexdigit));
+        let value = digits.and_then(hex).ok_or_else(|| self.expected("a number"))?;
+        self.advance(3 + digits.map_or(0, <[u8]>::len));
+        Ok(value)
+    }
+
     pub fn signed<T: TryFrom<i64>>(&mut self) -> Result<T> {
         let start = self.pos;
         let value = self.integer()?.to_i64().and_then(|value| T::try_from(value).ok());

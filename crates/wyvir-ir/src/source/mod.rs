@@ -1,0 +1,55 @@
+//! Reading a file's bytes, whether text or bitcode, with errors that point into it.
+
+mod diagnostics;
+mod lines;
+
+use crate::Module;
+use crate::text::{self, SourceMap};
+pub use diagnostics::{Diagnostic, Diagnostics, Mark};
+pub(crate) use lines::Lines;
+
+/// The contents of a `.ll` or `.bc` file, and the name to call it by.
+///
+/// ```
+/// use wyvir_ir::Source;
+///
+/// let source = Source::new("one.ll", "define i32 @one() {\n  ret i64 1\n}\n");
+/// assert!(source.read().is_ok());
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    name: &'a str,
+    bytes: &'a [u8],
+}
+
+impl<'a> Source<'a> {
+    /// A source of text or bitcode, which are told apart by content.
+    pub fn new(name: &'a str, contents: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Self { name, bytes: contents.as_ref() }
+    }
+
+    /// The module, which is not verified.
+    pub fn read(self) -> Result<Module, Diagnostics> {
+        self.read_mapped().map(|(module, _)| module)
+    }
+
+    fn read_mapped(self) -> Result<(Module, Option<SourceMap>), Diagnostics> {
+        let fail = |message, marks| Diagnostics {
+            file: self.name.into(),
+            items: vec![Diagnostic { is_error: true, message, marks }],
+        };
+        let (mut module, map) = {
+            let (module, map) = text::parse_mapped(self.bytes).map_err(|error| {
+                let span = error.span();
+                let mark = Mark::new(&Lines::new(self.bytes), span.start, Some(span.len()), "");
+                fail(error.message().into(), vec![mark])
+            })?;
+            (module, Some(map))
+        };
+        module.name = self.name.into();
+        if module.source_filename.is_empty() {
+            module.source_filename = self.name.into();
+        }
+        Ok((module, map))
+    }
+}
