@@ -1,5 +1,6 @@
 //! Wyvir's development tasks, run as `cargo xtask TASK`.
 
+mod bench;
 mod generate;
 
 use std::path::Path;
@@ -13,6 +14,8 @@ use clap::Parser;
 enum Task {
     /// Run every test, the documentation's examples included
     Test,
+    /// Time Wyvir beside its peers (needs Debian's llvm-22, llvm-22-dev and clang-22)
+    Bench(bench::Args),
     /// Rewrite the tables that come from LLVM's own (needs Debian's llvm-22-dev)
     Generate,
 }
@@ -20,6 +23,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Test => run(cargo().args(["test", "--workspace"])),
+        Task::Bench(args) => bench::run(args),
         Task::Generate => generate::run(),
     }
 }
