@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::signature::{Interface, Signature};
-use super::{JitError, Result};
+use super::{JitError, Result, link};
 use crate::Error;
 
 /// Starts the encoding. A change of version makes what was saved before unusable.
@@ -37,6 +37,11 @@ impl Object {
     /// Its contents.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// The names that it offers to other code, and those that it uses without defining.
+    pub fn exports_and_imports(&self) -> Result<(Vec<&str>, Vec<&str>)> {
+        link::exports_and_imports(self)
     }
 }
 

@@ -128,7 +128,7 @@ impl Engine {
         make: impl FnOnce() -> Result<M, E>,
     ) -> Result<Code, E> {
         let (services, mut report) = (&self.0.services, Report::default());
-        let key = services.key("source", || Ok(source))?;
+        let key = services.key("source", || Some(source));
         let compiled = match services.look_up(key) {
             Some(compiled) => compiled,
             None if self.0.lazy => return Ok(self.compile(make()?)?),
@@ -267,10 +267,10 @@ impl Services {
     pub(super) fn key<B: AsRef<[u8]>>(
         &self,
         kind: &str,
-        content: impl FnOnce() -> Result<B>,
-    ) -> Result<Option<Key>> {
-        let settings = || format!("{kind} {}", self.compiler.fingerprint());
-        self.cache.as_ref().map(|_| Ok(Key::new(&settings(), content()?.as_ref()))).transpose()
+        content: impl FnOnce() -> Option<B>,
+    ) -> Option<Key> {
+        let content = self.cache.as_ref().and_then(|_| content())?;
+        Some(Key::new(&format!("{kind} {}", self.compiler.fingerprint()), content.as_ref()))
     }
 
     pub(super) fn look_up(&self, key: Option<Key>) -> Option<Compiled> {
@@ -278,7 +278,7 @@ impl Services {
     }
 
     fn precompile(&self, module: Source, report: &mut Report) -> Result<Compiled> {
-        let key = self.key("module", || module.to_bitcode())?;
+        let key = self.key("module", || module.to_bitcode());
         self.look_up(key).map_or_else(|| self.compile(module, key, report), Ok)
     }
 
@@ -296,9 +296,8 @@ impl Services {
         report: &mut Report,
     ) -> Compiled {
         report.merge(compilation.report);
-        let name = if name.is_empty() { "the module" } else { &name };
         let compiled = Compiled {
-            objects: compilation.objects.into_iter().map(|code| Object::new(name, code)).collect(),
+            objects: compilation.objects.into_iter().map(|code| Object::new(&name, code)).collect(),
             interface: Arc::new(interface),
             processor: self.processor.clone(),
         };

@@ -3,6 +3,10 @@
 use std::fmt;
 
 use rustc_hash::FxHashMap;
+use wyvir_ir::Type;
+use wyvir_ir::attr::{AttrKind, AttrSet};
+use wyvir_ir::global::Function;
+use wyvir_ir::types::FloatKind;
 
 use crate::ffi::enums::*;
 use crate::ffi::*;
@@ -78,7 +82,7 @@ const DISPLACING: [&str; 9] = [
 
 impl ValueType {
     pub(super) fn int(bits: u32) -> Self {
-        if bits <= u128::BITS { Self::Int(bits) } else { Self::Other }
+        if (1..=u128::BITS).contains(&bits) { Self::Int(bits) } else { Self::Other }
     }
 }
 
@@ -95,6 +99,19 @@ impl Passed {
             ValueType::Int(_) if has("zeroext") => Self { ty, extension: Extension::Zero },
             _ => Self::plain(ty),
         }
+    }
+
+    fn of(ty: &Type, attributes: &AttrSet) -> Self {
+        let ty = match *ty {
+            Type::Void => ValueType::Void,
+            Type::Int(bits) => ValueType::int(bits),
+            Type::Float(FloatKind::Single) => ValueType::Float,
+            Type::Float(FloatKind::Double) => ValueType::Double,
+            Type::Ptr { space: 0, .. } => ValueType::Pointer,
+            _ => ValueType::Other,
+        };
+        let has = |name: &str| AttrKind::from_name(name).is_some_and(|kind| attributes.has(kind));
+        Self::new(ty, |name| *attributes != AttrSet::EMPTY && has(name))
     }
 
     /// # Safety
@@ -140,6 +157,18 @@ impl Passed {
 }
 
 impl Signature {
+    /// That of a function of the IR.
+    pub fn of(function: &Function) -> Self {
+        let (ty, attributes) = (function.signature(), &function.attrs);
+        let param = |(index, ty)| Passed::of(ty, attributes.param(index));
+        Self {
+            result: Passed::of(&ty.ret, &attributes.ret),
+            params: ty.params.iter().enumerate().map(param).collect(),
+            variadic: ty.variadic,
+            convention: function.conv.0.into(),
+        }
+    }
+
     pub(super) fn of_c_function(result: Passed, params: Vec<Passed>) -> Self {
         Self { result, params, variadic: false, convention: 0 }
     }

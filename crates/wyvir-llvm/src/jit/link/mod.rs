@@ -26,6 +26,9 @@ use super::runtime::stubs::Stubs;
 use super::runtime::tls::Template;
 use super::{JitError, Object, Result};
 
+/// The linker's own symbol, from which large-model code measures addresses.
+const TABLE_SYMBOL: &[u8] = b"_GLOBAL_OFFSET_TABLE_";
+
 /// What a name stands for.
 #[derive(Clone, Copy)]
 pub(super) struct Location {
@@ -146,6 +149,18 @@ pub(super) fn link(objects: &[&Object], scope: &mut dyn Scope) -> Result<(Image,
         _memory: memory,
     };
     Ok((image, definitions))
+}
+
+/// An object's non-local names: those that it defines, and the others.
+pub(super) fn exports_and_imports(object: &Object) -> Result<(Vec<&str>, Vec<&str>)> {
+    let elf = Elf::parse(object)?;
+    let (mut exports, mut imports) = (Vec::new(), Vec::new());
+    for (_, symbol) in elf.symbols().filter(|(_, symbol)| elf::binding(symbol) != Binding::Local) {
+        let list = if symbol.is_undefined(LE) { &mut imports } else { &mut exports };
+        list.extend(str::from_utf8(elf.symbol_name(symbol)?));
+    }
+    imports.retain(|name| name.as_bytes() != TABLE_SYMBOL);
+    Ok((exports, imports))
 }
 
 /// A batch that has been given its addresses.

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::elf::{self, Relocation};
 use super::layout::{Extra, Place, Segment, is_near, symbol_of};
-use super::{Batch, Binding, Kind, Location, Scope};
+use super::{Batch, Binding, Kind, Location, Scope, TABLE_SYMBOL};
 use crate::jit::arch::{self, Fault, Referent, Terms};
 use crate::jit::{JitError, Result, Unresolved};
 
@@ -169,7 +169,7 @@ impl<'a, 'b> Relocator<'a, 'b> {
                 |own: &Location| binding == Binding::Strong && own.address != chosen.own.address;
             return Ok(Some(own.filter(replaced).unwrap_or(chosen.bound)));
         }
-        if name == b"_GLOBAL_OFFSET_TABLE_" {
+        if name == TABLE_SYMBOL {
             return Ok(Some(Location::at(self.batch.text)));
         }
         let thread_local = symbol.st_type() == STT_TLS;

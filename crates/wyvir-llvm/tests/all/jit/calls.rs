@@ -26,6 +26,21 @@ fn a_typed_handle_must_match_the_signature() {
 }
 
 #[test]
+fn both_kinds_of_module_give_the_same_signatures() {
+    let text = "define preserve_mostcc zeroext i1 @f(i8 signext, i128, float, double, ptr, ...) { ret i1 0 }
+        define void @g(ptr byval(i8), i129, half, ptr addrspace(1), i32 inreg) { ret void }
+        @h = alias i8, ptr @g";
+    let (engine, other) = (engine(), "void (<other>, <other>, <other>, <other>, <other>)");
+    for code in [compile(&engine, text), engine.compile(parse(text)).unwrap()] {
+        let [f, g, h] =
+            ["f", "g", "h"].map(|name| code.symbol(name).unwrap().signature().unwrap().clone());
+        assert_eq!(f.to_string(), "i1 (i8 signext, i128, float, double, ptr, ...)");
+        assert_eq!((f.convention, f.result.extension), (14, wyvir_llvm::jit::Extension::Zero));
+        assert_eq!([g.to_string(), h.to_string()], [other; 2]);
+    }
+}
+
+#[test]
 fn only_a_narrow_results_own_bits_count() {
     let text = "define i1 @odd(i32 %n) {\n %r = trunc i32 %n to i1\n ret i1 %r\n}
         define i8 @low(i32 %n) {\n %r = trunc i32 %n to i8\n ret i8 %r\n}";

@@ -14,6 +14,12 @@ use wyvir_llvm::jit::{Code, Engine, Value};
 
 use crate::support::parse;
 
+/// Wyvir's own kind of module, where [`parse`] gives LLVM's.
+#[track_caller]
+fn module(text: &str) -> wyvir_ir::Module {
+    wyvir_ir::text::parse(text).unwrap()
+}
+
 fn engine() -> Engine {
     Engine::builder().opt_level(OptLevel::O0).build().unwrap()
 }
@@ -25,7 +31,7 @@ fn engines() -> [Engine; 2] {
 
 #[track_caller]
 fn compile(engine: &Engine, text: &str) -> Code {
-    engine.compile(parse(text)).unwrap()
+    engine.compile(module(text)).unwrap()
 }
 
 /// A module whose function `name` returns `value`.

@@ -59,6 +59,12 @@ fn objects_of_each_code_model_load() {
 }
 
 #[test]
+fn an_object_lists_its_names() {
+    let object = object(&machine(""), &calling("f", "g"));
+    assert_eq!(object.exports_and_imports().unwrap(), (vec!["f"], vec!["g"]));
+}
+
+#[test]
 fn the_c_compilers_objects_and_libraries_join_modules() {
     let directory = tempfile::tempdir().unwrap();
     let library = "__thread long shared = 30; long bump(void) { return ++shared; }";
