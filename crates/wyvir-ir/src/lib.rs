@@ -24,6 +24,7 @@ mod value;
 // Reading and writing it.
 
 pub mod bitcode;
+mod diagnostic;
 pub mod escape;
 pub mod source;
 pub mod text;
@@ -33,6 +34,7 @@ mod upgrade;
 pub mod analysis;
 pub mod builder;
 pub mod fold;
+pub mod partition;
 pub mod verify;
 
 pub use align::Align;

@@ -11,7 +11,7 @@ mod dominators;
 mod loops;
 mod post_dominators;
 mod tree;
-mod walk;
+pub(crate) mod walk;
 
 pub use calls::CallGraph;
 pub use cfg::Cfg;

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 pub(super) const NONE: u32 = u32::MAX;
 
 /// What a search reports to, and what remembers where it has been.
-pub(super) trait Visitor {
+pub(crate) trait Visitor {
     /// Says whether to go down to `node`, which must be refused if it has been entered before.
     /// The parent of the root is [`NONE`].
     fn enter(&mut self, node: u32, parent: u32) -> bool;
@@ -15,7 +15,7 @@ pub(super) trait Visitor {
     fn leave(&mut self, _node: u32, _parent: u32) {}
 }
 
-pub(super) fn depth_first<I: Iterator<Item = u32>>(
+pub(crate) fn depth_first<I: Iterator<Item = u32>>(
     root: u32,
     successors: impl Fn(u32) -> I,
     visitor: &mut impl Visitor,

@@ -1,0 +1,79 @@
+//! [`Groups`]: the sets of globals that go to a part as one.
+
+use super::Analysis;
+use super::graph::Id;
+use super::survey::Few;
+
+/// The size up to which a function joins its only caller however large that has grown, since a call
+/// would be a real share of its time.
+const ALWAYS_JOINED_SIZE: u32 = 150;
+
+/// A union-find forest over the globals, and one more node for the module's assembly.
+pub(super) struct Groups {
+    parents: Vec<Id>,
+    costs: Vec<u64>,
+}
+
+impl Groups {
+    /// The groups that correctness demands.
+    pub fn new(analysis: &Analysis) -> Self {
+        let costs = analysis.forecasts.iter().map(|it| it.cost.into()).chain([0]).collect();
+        let mut groups = Self { parents: (0..=analysis.forecasts.len() as Id).collect(), costs };
+        analysis.survey.ties.iter().for_each(|&(one, other)| groups.join(one, other));
+        analysis.survey.at_home.iter().for_each(|&id| groups.send_home(id));
+        groups
+    }
+
+    /// The member that stands for the group.
+    pub fn leader(&mut self, mut id: Id) -> Id {
+        while self.parents[id as usize] != id {
+            let grandparent = self.parents[self.parents[id as usize] as usize];
+            self.parents[id as usize] = grandparent;
+            id = grandparent;
+        }
+        id
+    }
+
+    /// The leader of the group that has the module's assembly.
+    pub fn home(&mut self) -> Id {
+        self.leader(self.parents.len() as Id - 1)
+    }
+
+    pub fn send_home(&mut self, id: Id) {
+        let home = self.home();
+        self.join(home, id);
+    }
+
+    pub fn cost(&mut self, id: Id) -> u64 {
+        let leader = self.leader(id);
+        self.costs[leader as usize]
+    }
+
+    pub fn join(&mut self, one: Id, other: Id) {
+        let (one, other) = (self.leader(one), self.leader(other));
+        if one != other {
+            self.parents[other as usize] = one;
+            self.costs[one as usize] += self.costs[other as usize];
+        }
+    }
+
+    /// Puts what has one user with that user, smallest first, while groups stay below `max_cost`.
+    pub fn join_only_users(&mut self, analysis: &Analysis, max_cost: u64) {
+        let Analysis { survey, forecasts, .. } = analysis;
+        let mut owned: Vec<Id> = analysis.owned().filter(|&id| survey[id].is_discardable).collect();
+        owned.sort_by_key(|&id| forecasts[id as usize].size);
+        for id in owned {
+            let Few::One(user) = survey[id].users else { continue };
+            // A table of functions gains nothing from having them at hand.
+            let is_in_table = forecasts[id as usize].is_function && survey[id].calls == 0;
+            if forecasts[user as usize].has_owner()
+                && !is_in_table
+                && (self.cost(id) + self.cost(user) <= max_cost
+                    || forecasts[id as usize].size <= ALWAYS_JOINED_SIZE
+                        && self.cost(id) < max_cost / 16)
+            {
+                self.join(user, id);
+            }
+        }
+    }
+}
