@@ -1,0 +1,1 @@
+"""Build, read and check LLVM IR, with llvmlite's API."""
