@@ -24,7 +24,6 @@ mod value;
 // Reading and writing it.
 
 pub mod bitcode;
-mod diagnostic;
 pub mod escape;
 pub mod source;
 pub mod text;
