@@ -160,6 +160,22 @@ impl<'a> Part<'a> {
         offered.map(|&global| (global, split.link_name(module, global))).collect()
     }
 
+    /// The globals that it defines, copies or declares, in no stated order. A private copy counts as
+    /// [`Form::AvailableExternally`].
+    pub fn contents(&self) -> impl Iterator<Item = (Global, Form)> + use<> {
+        let contents: Vec<_> = match self.split {
+            Some(split) => (split.contents(self.index).into_iter())
+                .filter_map(|(id, form)| Some((split.analysis.graph[id].global?, form)))
+                .collect(),
+            None => (self.module.globals.iter())
+                .map(|(it, data)| {
+                    (it, if data.is_declaration() { Form::Declare } else { Form::Define })
+                })
+                .collect(),
+        };
+        contents.into_iter()
+    }
+
     /// The part as a module of its own, in time that is proportional to its size. Arguments, blocks
     /// and instructions keep their names if `local_names` is set.
     pub fn bitcode(&self, local_names: bool) -> Result<Vec<u8>, WriteError> {

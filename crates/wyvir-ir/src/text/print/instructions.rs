@@ -278,6 +278,8 @@ impl Writer<'_> {
     pub(super) fn convention(&mut self, conv: CallConv) {
         match conv.name() {
             _ if conv == CallConv::C => {}
+            // LLVM leaves a stray space after these two.
+            Some(name @ ("avr_intrcc" | "avr_signalcc")) => self.word(&format!("{name} ")),
             Some(name) => self.word(name),
             None => self.word(&conv.to_string()),
         }
