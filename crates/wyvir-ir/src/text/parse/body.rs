@@ -169,13 +169,14 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Makes room for an instruction on each line, which saves copying as the body grows.
+    /// Makes room for an instruction on each indented line, which saves copying as the body grows.
     fn reserve_for_lines(&mut self) {
         if self.pos >= self.local.searched_to {
             let text = self.rest();
             let text = &text[..text.find("\n}").unwrap_or(text.len())];
             self.local.searched_to = self.pos + text.len();
-            let lines = memchr::memchr_iter(b'\n', text).count().min(text.len() / 16) + 1;
+            let indented = |&end: &usize| matches!(text.get(end + 1), Some(b' ' | b'\t'));
+            let lines = memchr::memchr_iter(b'\n', text).filter(indented).count().min(text.len() / 16) + 1;
             self.local.body.reserve(lines);
             self.local.map.insts.reserve(lines);
         }
