@@ -129,7 +129,12 @@ fn upgrade_access_tags(module: &mut Module) {
     };
     let mut old = Vec::new();
     for (func, function) in module.globals.functions() {
-        let tags = function.body.attached(MdKind::TBAA);
+        let body = &function.body;
+        if !body.ever_attached(MdKind::TBAA).any(is_old) {
+            continue;
+        }
+        let tags =
+            body.all_insts().filter_map(|inst| Some((inst, body.attachment(inst, MdKind::TBAA)?)));
         old.extend(tags.filter(|&(_, tag)| is_old(tag)).map(|(inst, tag)| (func, inst, tag)));
     }
     for (func, inst, tag) in old {

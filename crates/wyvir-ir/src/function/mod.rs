@@ -8,8 +8,9 @@ mod uses;
 use std::ops::{Index, IndexMut};
 
 use crate::entity::{Arena, expect_live};
-use crate::metadata::Attachments;
-use crate::{Arg, BadHandle, Block, Inst, Instruction, Md, Type, Value, ValueKind};
+
+use crate::{Arg, BadHandle, Block, Inst, Instruction, Type, Value, ValueKind};
+use attached::Attached;
 use names::Names;
 use order::{Ends, Link, NONE};
 pub use uses::Use;
@@ -41,8 +42,7 @@ pub struct Body {
     block_links: Vec<Link>,
     block_order: Ends,
     names: Names,
-    locations: Vec<Option<Md>>,
-    attachments: Vec<Attachments>,
+    attached: Attached,
     uses: UseLists,
 }
 

@@ -2,3 +2,5 @@
 
 mod analysis;
 mod layout;
+mod model;
+mod parse;

@@ -176,7 +176,8 @@ impl<'a> Parser<'a> {
             let text = &text[..text.find("\n}").unwrap_or(text.len())];
             self.local.searched_to = self.pos + text.len();
             let indented = |&end: &usize| matches!(text.get(end + 1), Some(b' ' | b'\t'));
-            let lines = memchr::memchr_iter(b'\n', text).filter(indented).count().min(text.len() / 16) + 1;
+            let lines =
+                memchr::memchr_iter(b'\n', text).filter(indented).count().min(text.len() / 16) + 1;
             self.local.body.reserve(lines);
             self.local.map.insts.reserve(lines);
         }
