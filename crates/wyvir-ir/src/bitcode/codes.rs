@@ -13,6 +13,9 @@ macro_rules! codes {
 /// What bitcode starts with.
 pub const MAGIC: [u8; 4] = *b"BC\xc0\xde";
 
+/// What the header that Apple's targets put before bitcode starts with.
+pub const WRAPPER_MAGIC: [u8; 4] = 0x0b17_c0de_u32.to_le_bytes();
+
 /// The version of the module block in which value numbers are relative and names are in a table.
 pub const MODULE_VERSION: u64 = 2;
 
@@ -33,7 +36,7 @@ codes! {
     /// The records of the module block.
     module {
         VERSION 1 TRIPLE 2 LAYOUT 3 ASM 4 SECTION 5 VARIABLE 7 FUNCTION 8 GC 11 COMDAT 12 ALIAS 14
-        SOURCE_FILENAME 16 IFUNC 18
+        NAMES_OFFSET 13 SOURCE_FILENAME 16 HASH 17 IFUNC 18
     }
     /// The forms of an attribute within a group.
     attribute {
@@ -41,20 +44,20 @@ codes! {
     }
     /// The records of the type block.
     ty {
-        COUNT 1 VOID 2 LABEL 5 OPAQUE 6 INT 7 ARRAY 11 VECTOR 12 METADATA 16 STRUCT 18 NAME 19
-        NAMED_STRUCT 20 FUNCTION 21 TOKEN 22 X86_AMX 24 POINTER 25 TARGET 26
+        COUNT 1 VOID 2 LABEL 5 OPAQUE 6 INT 7 ARRAY 11 VECTOR 12 METADATA 16 X86_MMX 17 STRUCT 18
+        NAME 19 NAMED_STRUCT 20 FUNCTION 21 TOKEN 22 X86_AMX 24 POINTER 25 TARGET 26
     }
     /// The records of a constants block.
     constant {
         SET_TYPE 1 NULL 2 UNDEF 3 INT 4 WIDE_INT 5 FLOAT 6 AGGREGATE 7 STRING 8 C_STRING 9 BINARY 10
         CAST 11 EXTRACT_ELEMENT 14 INSERT_ELEMENT 15 SHUFFLE 16 RESIZING_SHUFFLE 19 BLOCK_ADDRESS 21
         DATA 22 POISON 26 DSO_LOCAL_EQUIVALENT 27 NO_CFI 29 INLINE_ASM 30 GEP_IN_RANGE 31 GEP 32
-        PTR_AUTH 34
+        SHORT_PTR_AUTH 33 PTR_AUTH 34 PLAIN_GEP 12 INBOUNDS_GEP 20
     }
     /// The records of a metadata block, specialised nodes aside.
     metadata {
         VALUE 2 TUPLE 3 NAME 4 DISTINCT_TUPLE 5 NAMED 10 STRINGS 35 GLOBAL_ATTACHMENT 36
-        ARG_LIST 46
+        INDEX_OFFSET 38 INDEX 39 ARG_LIST 46
     }
     /// The records of a function block.
     function {

@@ -1,6 +1,6 @@
 //! How numbers and flags are packed into records, with both directions side by side.
 
-use num_bigint::Sign;
+use num_bigint::{BigInt, Sign};
 
 use crate::Align;
 use crate::constant::Int;
@@ -13,6 +13,15 @@ pub fn pack_signed(value: i64) -> u64 {
     value.unsigned_abs() << 1 | u64::from(value < 0)
 }
 
+#[inline]
+pub fn unpack_signed(word: u64) -> i64 {
+    match word {
+        1 => i64::MIN,
+        _ if word & 1 == 1 => -((word >> 1) as i64),
+        _ => (word >> 1) as i64,
+    }
+}
+
 /// The packed words of an integer of `bits` bits, lowest first and without the zeros on top.
 pub fn pack_words(value: &Int, bits: u32) -> Vec<u64> {
     match value.to_unsigned(bits).to_u64_digits() {
@@ -21,10 +30,27 @@ pub fn pack_words(value: &Int, bits: u32) -> Vec<u64> {
     }
 }
 
+pub fn unpack_words(words: &[u64], bits: u32) -> Int {
+    match *words {
+        [word] if bits <= 64 => Int::from(unpack_signed(word)),
+        _ => {
+            let bytes = words.iter().flat_map(|&word| unpack_signed(word).to_le_bytes());
+            BigInt::from_bytes_le(Sign::Plus, &bytes.collect::<Vec<_>>()).into()
+        }
+    }
+    .wrap(bits)
+}
+
 /// One more than the logarithm of an alignment, or 0 for none.
 #[inline]
 pub fn pack_align(align: impl Into<Option<Align>>) -> u64 {
     align.into().map_or(0, |align| u64::from(align.log2()) + 1)
+}
+
+/// The alignment in a word that is not 0, unless it is too large.
+#[inline]
+pub fn unpack_align(word: u64) -> Option<Align> {
+    Align::from_log2(word.wrapping_sub(1))
 }
 
 /// The alignment of an `alloca`, around the bits of its flags.
@@ -34,11 +60,23 @@ pub fn pack_alloca_align(align: Align) -> u64 {
     packed & 31 | packed >> 5 << 8 | EXPLICIT_TYPE
 }
 
+pub fn unpack_alloca_align(word: u64) -> Option<Align> {
+    unpack_align(word & 31 | (word >> 8 & 7) << 5)
+}
+
 /// The words of a floating-point number, of which the narrower formats use only the first.
 pub fn pack_float(kind: FloatKind, bits: u128) -> [u64; 2] {
     match kind {
         FloatKind::X86Fp80 => [(bits >> 16) as u64, bits as u64 & 0xffff],
         _ => [bits as u64, (bits >> 64) as u64],
+    }
+}
+
+pub fn unpack_float(kind: FloatKind, words: [u64; 2]) -> u128 {
+    let [first, second] = words.map(u128::from);
+    match kind {
+        FloatKind::X86Fp80 => first << 16 | second & 0xffff,
+        _ => (second << 64 | first) & u128::MAX >> (128 - kind.bits()),
     }
 }
 
@@ -77,4 +115,13 @@ pub fn pack_flags(op: &Op, flags: Flags) -> u64 {
     }
     let is_set = |flag: Flags| !flag.is_empty() && flags.contains(flag);
     flag_bits(op).iter().rev().fold(0, |bits, &flag| bits << 1 | u64::from(is_set(flag)))
+}
+
+#[inline]
+pub fn unpack_flags(op: &Op, word: u64) -> Flags {
+    if word == 0 {
+        return Flags::empty();
+    }
+    let set = (0..).zip(flag_bits(op)).filter(|(bit, _)| word >> bit & 1 == 1);
+    set.fold(Flags::empty(), |flags, (_, &flag)| flags | flag)
 }

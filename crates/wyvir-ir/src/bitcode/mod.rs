@@ -4,6 +4,8 @@ mod bitstream;
 mod codes;
 mod encoding;
 mod nodes;
+mod read;
 mod write;
 
+pub use read::{ReadError, is_bitcode, read};
 pub use write::{Form, Part, Treatment, WriteError, write, write_part};

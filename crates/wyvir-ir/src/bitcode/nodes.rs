@@ -80,6 +80,12 @@ macro_rules! layouts {
                     }),)*
                 }
             }
+
+            /// The record that has this code.
+            #[inline]
+            pub fn with_code(code: u32) -> Option<&'static Self> {
+                match code { $($code => Self::of(NodeKind::$kind),)* _ => None }
+            }
         }
     };
 }

@@ -1,7 +1,9 @@
 //! LLVM's bitstream container: nested blocks of records of numbers. It knows nothing of IR.
 
+mod reader;
 mod writer;
 
+pub use reader::{Entry, Malformed, Reader, Record};
 pub use writer::Writer;
 
 /// The width of an entry's id outside any block.
@@ -28,6 +30,8 @@ pub enum Encoding {
     Fixed(u32),
     /// Chunks of this many bits, of which the highest says that more follow.
     Vbr(u32),
+    /// A letter, a digit, `.` or `_`, in six bits.
+    Char6,
     /// A count, and that many numbers in the next encoding, which is the last.
     Array,
     /// A count, and that many bytes between 32-bit boundaries.

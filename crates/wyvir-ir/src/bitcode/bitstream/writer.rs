@@ -105,6 +105,7 @@ impl Writer {
                 Encoding::Fixed(width) => (1, Some(width)),
                 Encoding::Vbr(width) => (2, Some(width)),
                 Encoding::Array => (3, None),
+                Encoding::Char6 => (4, None),
                 Encoding::Blob => (5, None),
             };
             self.fixed(kind << 1, 4);
