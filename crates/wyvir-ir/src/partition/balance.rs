@@ -16,7 +16,7 @@ const MAX_PARTS: usize = 64;
 const ROUNDS: usize = 6;
 
 /// How many of a group's needs are followed further, which bounds the time for each.
-const MAX_FOLLOWED: usize = 1024;
+const MAX_FOLLOWED: usize = 256;
 
 /// What it is worth to keep a function with a caller, where LLVM can see both.
 const CALL_AFFINITY: u32 = 12;
@@ -102,7 +102,8 @@ fn collect_groups(analysis: &Analysis, forest: &mut Groups) -> Vec<Group> {
             for edge in graph.edges(user).iter().filter(|edge| analysis.survey[edge.to].is_live) {
                 if std::mem::replace(&mut last_needed_by[edge.to as usize], position) != position {
                     group.needs.push(edge.to);
-                    pending.extend(analysis.copies(user, edge).then_some(edge.to));
+                    pending
+                        .extend((edge.calls > 0 && analysis.copies(user, edge)).then_some(edge.to));
                 }
             }
         }

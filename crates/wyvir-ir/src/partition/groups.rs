@@ -60,20 +60,36 @@ impl Groups {
     /// Puts what has one user with that user, smallest first, while groups stay below `max_cost`.
     pub fn join_only_users(&mut self, analysis: &Analysis, max_cost: u64) {
         let Analysis { survey, forecasts, .. } = analysis;
+        let users = owned_users(analysis);
         let mut owned: Vec<Id> = analysis.owned().filter(|&id| survey[id].is_discardable).collect();
         owned.sort_by_key(|&id| forecasts[id as usize].size);
         for id in owned {
-            let Few::One(user) = survey[id].users else { continue };
+            let Few::One(user) = users[id as usize] else { continue };
+            let (used, cost) = (&forecasts[id as usize], self.cost(id));
             // A table of functions gains nothing from having them at hand.
-            let is_in_table = forecasts[id as usize].is_function && survey[id].calls == 0;
-            if forecasts[user as usize].has_owner()
-                && !is_in_table
-                && (self.cost(id) + self.cost(user) <= max_cost
-                    || forecasts[id as usize].size <= ALWAYS_JOINED_SIZE
-                        && self.cost(id) < max_cost / 16)
-            {
+            let is_in_table = used.is_function && !forecasts[user as usize].is_function;
+            let is_slight = used.size <= ALWAYS_JOINED_SIZE && cost < max_cost / 16;
+            if !is_in_table && (is_slight || cost + self.cost(user) <= max_cost) {
                 self.join(user, id);
             }
         }
     }
+}
+
+/// The users of each global, where a function that exists only as copies stands for its own users.
+fn owned_users(analysis: &Analysis) -> Vec<Few> {
+    let mut users = vec![Few::None; analysis.forecasts.len()];
+    let mut pending: Vec<_> = analysis.owned().map(|id| (id, Few::One(id))).collect();
+    while let Some((id, stands_for)) = pending.pop() {
+        for edge in analysis.graph.edges(id).iter().filter(|edge| edge.to != id) {
+            let known = &mut users[edge.to as usize];
+            if known.union(stands_for) != *known {
+                *known = known.union(stands_for);
+                if !analysis.forecasts[edge.to as usize].has_owner() {
+                    pending.push((edge.to, *known));
+                }
+            }
+        }
+    }
+    users
 }

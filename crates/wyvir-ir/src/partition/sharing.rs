@@ -57,6 +57,8 @@ pub(super) struct Forecast {
     pub copy_cost: u32,
     /// The instructions of it and of the callees that a copy brings with it.
     bulk: u32,
+    /// What a call of it adds to the size of the caller.
+    call_size: u32,
     pub is_function: bool,
     is_done: bool,
 }
@@ -71,6 +73,7 @@ impl Forecast {
     pub fn is_copied_for(&self, user: &Forecast, edge: &Edge) -> bool {
         match self.sharing {
             Sharing::Linked => false,
+            Sharing::Borrowed if edge.binds => true,
             Sharing::Lent | Sharing::Borrowed if self.is_function => edge.calls > 0,
             Sharing::Lent | Sharing::Borrowed => user.is_function,
             Sharing::Copied => true,
@@ -142,6 +145,7 @@ impl<'a> Forecaster<'a> {
         use Linkage::*;
         matches!(data.linkage, External | Internal | Private | LinkOnceOdr | WeakOdr)
             && !self.graph[id].is_unique
+            && !self.survey[id].is_tied
             && !self.graph.edges(id).iter().any(|edge| edge.binds)
     }
 
@@ -157,7 +161,6 @@ impl<'a> Forecaster<'a> {
             && variable.constant
             && !variable.externally_initialized
             && members <= MAX_COPIED_MEMBERS
-            && !self.survey[id].is_tied
             && self.can_copy(id, data);
         let sharing = if is_lent { Sharing::Lent } else { Sharing::Linked };
         let cost = 2 + members / 16;
@@ -174,8 +177,9 @@ impl<'a> Forecaster<'a> {
                 continue;
             }
             let growth = |size: u32| {
-                size.saturating_add(edge.calls.saturating_mul(callee.size))
-                    .saturating_sub(edge.calls.saturating_mul(CALL_SIZE))
+                let inlined = edge.calls.saturating_mul(callee.size);
+                size.saturating_add(inlined)
+                    .saturating_sub(edge.calls.saturating_mul(callee.call_size))
             };
             if callee.sharing != Sharing::Linked {
                 bulk = bulk.saturating_add(callee.bulk);
@@ -198,11 +202,8 @@ impl<'a> Forecaster<'a> {
             && is_inlinable(function)
             && size <= limit
             && bulk <= MAX_COPIED_BULK
-            && !self.survey[id].is_tied
             && !self.graph.edges(id).iter().any(|edge| edge.to == id && edge.calls > 0);
-        let sharing = if !(is_candidate || is_forced && !self.survey[id].is_tied)
-            || !self.can_copy(id, data)
-        {
+        let sharing = if !(is_candidate || is_forced) || !self.can_copy(id, data) {
             Sharing::Linked
         } else if self.can_multiply(id, data)
             && (is_forced || size <= SURE_SIZE && node.assembly.is_empty())
@@ -211,9 +212,21 @@ impl<'a> Forecaster<'a> {
         } else {
             Sharing::Lent
         };
-        let copy_cost = 10 + node.bulk / 3 + own_size.min(1 << 24);
-        let cost = copy_cost + 20 + own_size.min(1 << 24) + size.min(1 << 24) / 2;
-        Forecast { sharing, size, cost, copy_cost, bulk, is_function: true, is_done: false }
+        // Every copy is simplified; a definition is also optimised further, and its code generated.
+        let [own_work, work] = [own_size, size].map(|size| size.min(1 << 24));
+        let copy_cost = 10 + node.bulk / 3 + own_work;
+        let cost = copy_cost + 20 + own_work + work / 2;
+        let call_size = CALL_SIZE + function.signature().params.len() as u32;
+        Forecast {
+            sharing,
+            size,
+            cost,
+            copy_cost,
+            bulk,
+            call_size,
+            is_function: true,
+            is_done: false,
+        }
     }
 
     fn is_inlined_at_only_call(&self, id: Id) -> bool {

@@ -101,7 +101,11 @@ impl Survey {
                 }
             }
         }
-        named.iter().for_each(|&id| self.facts[id as usize].is_discardable = false);
+        for &id in &named {
+            let facts = &mut self.facts[id as usize];
+            facts.is_discardable = false;
+            facts.is_local = graph[id].global.is_some_and(|it| module[it].linkage.is_local());
+        }
         self.at_home.extend(&named);
         named
     }
@@ -192,8 +196,10 @@ pub(super) fn is_discardable(data: &GlobalData) -> bool {
 }
 
 fn is_local(data: &GlobalData, exports: Option<&FxHashSet<&BStr>>) -> bool {
-    // Code generation makes calls of its own, to `memcpy` and to the compiler's runtime.
-    let is_reserved = ["__", "mem", "llvm."].iter().any(|start| data.name().starts_with_str(start));
+    // LLVM makes calls of its own: to the compiler's runtime, and to some of the C library.
+    let is_reserved = ["__", "mem", "malloc", "calloc", "llvm."]
+        .iter()
+        .any(|start| data.name().starts_with_str(start));
     let is_plain = data.linkage == Linkage::External
         && !data.is_declaration()
         && data.comdat.is_none()
