@@ -32,6 +32,14 @@ pub enum Error {
     #[error("the module was lost to an earlier fatal error in LLVM")]
     Abandoned,
 
+    /// A [`ValueId`](crate::ValueId) no longer stands for a value of this module.
+    #[error("{0}")]
+    Stale(String),
+
+    /// A value was asked for something that its kind lacks, or an option is not allowed.
+    #[error("{0}")]
+    Misuse(String),
+
     /// LLVM could not read the text or bitcode.
     #[error("{0}")]
     Parse(String),

@@ -4,7 +4,8 @@ use std::str::FromStr;
 use std::{fmt, ptr};
 
 use crate::ffi::*;
-use crate::{Error, LlvmModule, Result, TargetMachine};
+use crate::inspect::Class;
+use crate::{Error, LlvmModule, Result, TargetMachine, ValueId};
 
 /// How hard to optimise, as clang's `-O` options say.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -95,6 +96,14 @@ impl Passes {
         &self.pipeline
     }
 
+    /// The level whose pipeline this is, if any. The empty pipeline counts as `O0`'s.
+    pub(crate) fn as_level(&self) -> Option<OptLevel> {
+        match self.as_str() {
+            "" => Some(OptLevel::O0),
+            text => text.strip_prefix("default<")?.strip_suffix('>')?.parse().ok(),
+        }
+    }
+
     /// Whether loops and straight-line code may be vectorised, as they are from `O2` up.
     pub fn vectorize(self, vectorize: bool) -> Passes {
         Passes { vectorize, ..self }
@@ -126,8 +135,14 @@ impl Passes {
     }
 
     /// # Safety
-    /// `module` is live and valid; `machine` is null, or live and in no other thread's use.
-    unsafe fn run(&self, module: LLVMModuleRef, machine: LLVMTargetMachineRef) -> Result<()> {
+    /// `module` is live and valid; `only` is one of its definitions; `machine` is null, or live and
+    /// in no other thread's use.
+    unsafe fn run(
+        &self,
+        module: LLVMModuleRef,
+        only: Option<LLVMValueRef>,
+        machine: LLVMTargetMachineRef,
+    ) -> Result<()> {
         let pipeline = c_string(&self.pipeline)?;
         let alias_analyses = self.alias_analyses.as_deref().map(c_string).transpose()?;
         // SAFETY: the caller's promise; the strings outlive the options, which point at them.
@@ -142,7 +157,14 @@ impl Passes {
             if let Some(alias_analyses) = &alias_analyses {
                 LLVMPassBuilderOptionsSetAAPipeline(options, alias_analyses.as_ptr());
             }
-            let run = || take_error(LLVMRunPasses(module, pipeline.as_ptr(), machine, options));
+            let run = || {
+                take_error(match only {
+                    Some(function) => {
+                        LLVMRunPassesOnFunction(function, pipeline.as_ptr(), machine, options)
+                    }
+                    None => LLVMRunPasses(module, pipeline.as_ptr(), machine, options),
+                })
+            };
             let outcome = if self.vectorize { run() } else { without_vectors(module, run) };
             LLVMDisposePassBuilderOptions(options);
             outcome.map_err(Error::Pipeline)
@@ -168,9 +190,35 @@ impl LlvmModule {
         self.run_passes(passes, machine)
     }
 
+    /// As [`optimize`](LlvmModule::optimize), for a pipeline of function passes on one function.
+    pub fn optimize_function(
+        &mut self,
+        function: ValueId,
+        passes: &Passes,
+        machine: Option<&TargetMachine>,
+    ) -> Result<()> {
+        let raw = self.value(function)?.read_as(Class::FUNCTION, |raw| raw)?;
+        if self.value(function)?.is_declaration()? {
+            return Ok(());
+        }
+        if let Some(machine) = machine {
+            machine.adopt(self)?;
+        }
+        self.run_on(Some(raw), passes, machine)
+    }
+
     /// As `optimize`, for a module that the machine has adopted.
     pub(crate) fn run_passes(
         &mut self,
+        passes: &Passes,
+        machine: Option<&TargetMachine>,
+    ) -> Result<()> {
+        self.run_on(None, passes, machine)
+    }
+
+    fn run_on(
+        &mut self,
+        only: Option<LLVMValueRef>,
         passes: &Passes,
         machine: Option<&TargetMachine>,
     ) -> Result<()> {
@@ -178,8 +226,9 @@ impl LlvmModule {
         if passes.pipeline.is_empty() {
             return Ok(());
         }
+        self.ids.forget_addresses();
         // SAFETY: the module is verified, and the machine is lent to this thread alone.
-        let run = |machine| self.with_raw(|module| unsafe { passes.run(module, machine) });
+        let run = |machine| self.with_raw(|module| unsafe { passes.run(module, only, machine) });
         match machine {
             Some(machine) => machine.with_raw(run),
             None => run(ptr::null_mut()),

@@ -4,12 +4,11 @@
 //! later compilation, so the passes run in a child process. LLVM applies its filters only when it
 //! prints, so the child lets it print, and the parent reads that.
 
-use std::{fmt, ptr};
+use std::{fmt, mem, ptr};
 
 use rustc_hash::FxHashMap;
 
 use crate::ffi::*;
-use crate::module::LocalNames;
 use crate::module::diagnostics::tidy;
 use crate::process::isolate;
 use crate::{LlvmModule, Passes, Result, TargetMachine};
@@ -44,7 +43,7 @@ impl RemarkFilter {
 }
 
 /// Something that a pass says about the code.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Remark {
     /// The code that it is about.
     pub place: Place,
@@ -53,7 +52,7 @@ pub struct Remark {
 }
 
 /// Where in the program a [`Remark`] points.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
     /// A place in the source, from the module's debug info.
     Source {
@@ -103,7 +102,8 @@ impl LlvmModule {
             fields.extend(self.take_warnings().into_iter().map(String::into_bytes));
             Ok(fields)
         })?;
-        *self = LlvmModule::from_bitcode(&fields[0], &name, LocalNames::Keep)?;
+        let before = mem::replace(self, LlvmModule::parse_bitcode(&fields[0], &name)?);
+        self.inherit_ids(before);
         let (remarks, warnings) = read_printed(&printed);
         fields[1..].iter().for_each(|warning| self.warn(String::from_utf8_lossy(warning)));
         warnings.into_iter().for_each(|warning| self.warn(warning));

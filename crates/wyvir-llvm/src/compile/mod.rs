@@ -4,6 +4,7 @@
 //! LLVM, optimise it and generate its code.
 
 mod parallel;
+mod plan;
 mod report;
 
 use std::cmp::Reverse;
@@ -13,12 +14,12 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 pub use report::{Compilation, Phase, Progress, Report, Timings};
-use wyvir_ir::{Module, bitcode};
+use wyvir_ir::BString;
 
 use crate::module::LocalNames;
 use crate::process::isolate;
 use crate::remarks::read_printed;
-use crate::{FileType, LlvmModule, Passes, RemarkFilter, Result, TargetMachine, ToLlvm};
+use crate::{FileType, LlvmModule, Passes, RemarkFilter, Result, TargetMachine};
 
 /// Optimises modules and generates their code. It is cheap to clone, and threads can share it.
 ///
@@ -36,6 +37,7 @@ use crate::{FileType, LlvmModule, Passes, RemarkFilter, Result, TargetMachine, T
 pub struct Compiler {
     machine: TargetMachine,
     passes: Passes,
+    exports: Option<Vec<BString>>,
     jobs: usize,
     isolated: bool,
     remarks: Option<RemarkFilter>,
@@ -44,7 +46,7 @@ pub struct Compiler {
 }
 
 /// A piece of a program that becomes one object file.
-pub struct Unit<'a> {
+pub(crate) struct Unit<'a> {
     size: usize,
     bitcode: Box<dyn Fn() -> Result<Vec<u8>> + Sync + 'a>,
 }
@@ -52,7 +54,7 @@ pub struct Unit<'a> {
 impl<'a> Unit<'a> {
     /// `size` estimates the work, relative to the other units'. `bitcode` is called once, by the
     /// thread that compiles the unit.
-    pub fn new(size: usize, bitcode: impl Fn() -> Result<Vec<u8>> + Sync + 'a) -> Unit<'a> {
+    pub(crate) fn new(size: usize, bitcode: impl Fn() -> Result<Vec<u8>> + Sync + 'a) -> Unit<'a> {
         Unit { size: size.max(1), bitcode: Box::new(bitcode) }
     }
 }
@@ -63,6 +65,7 @@ impl Compiler {
         Compiler {
             machine: machine.clone(),
             passes: Passes::level(machine.opt_level()),
+            exports: None,
             jobs: 0,
             isolated: false,
             remarks: None,
@@ -74,6 +77,12 @@ impl Compiler {
     /// The passes to run before code generation.
     pub fn passes(self, passes: impl Into<Passes>) -> Compiler {
         Compiler { passes: passes.into(), ..self }
+    }
+
+    /// Promises that nothing outside a module uses any name of it but these, such as `main`. What they
+    /// do not reach may then be left out, and the rest treated as internal.
+    pub fn exports(self, names: impl IntoIterator<Item: Into<BString>>) -> Compiler {
+        Compiler { exports: Some(names.into_iter().map(Into::into).collect()), ..self }
     }
 
     /// The most threads to use, or 0 for one a core. The code does not depend on it.
@@ -110,29 +119,22 @@ impl Compiler {
     /// A text that changes with anything but the module that changes the code, for a cache's keys.
     pub fn fingerprint(&self) -> String {
         let version = env!("CARGO_PKG_VERSION");
-        format!("Wyvir {version} {} {:?}", self.machine.fingerprint(), self.passes)
-    }
-
-    /// Compiles a module on all cores, to object files that are to be linked together.
-    pub fn compile(&self, module: &Module) -> Result<Compilation> {
-        self.compile_parts(&[Unit::new(1, || Ok(bitcode::write(module)?))])
-    }
-
-    /// Compiles a module to one file, which takes one core.
-    pub fn emit(&self, module: &Module, kind: FileType) -> Result<Compilation> {
-        self.compile_one(|| module.to_llvm(), kind, &Meter::new(self, 1), 1)
+        format!(
+            "Wyvir {version} {} {:?} {:?}",
+            self.machine.fingerprint(),
+            self.passes,
+            self.exports
+        )
     }
 
     /// Compiles each unit to an object, the largest first. The objects are in the units' order.
-    pub fn compile_parts(&self, units: &[Unit<'_>]) -> Result<Compilation> {
+    pub(crate) fn compile_parts(&self, units: &[Unit<'_>]) -> Result<Compilation> {
         let mut order: Vec<_> = (0..units.len()).collect();
         order.sort_by_key(|&index| Reverse(units[index].size));
         let meter = Meter::new(self, units.iter().map(|unit| unit.size).sum());
-        // Remarks name blocks.
-        let names = if self.remarks.is_some() { LocalNames::Keep } else { LocalNames::Drop };
         let parts = parallel::run(&order, self.jobs, |index| {
             let Unit { size, bitcode } = &units[index];
-            let load = || LlvmModule::from_bitcode(&bitcode()?, "", names);
+            let load = || LlvmModule::from_bitcode(&bitcode()?, "", self.local_names());
             self.compile_one(load, FileType::Object, &meter, *size)
         })?;
         Ok(parts.into_iter().fold(Compilation::default(), |mut all, part| {
@@ -149,6 +151,11 @@ impl Compiler {
     /// Compiles a module that is already in LLVM to one file.
     pub fn emit_llvm(&self, module: LlvmModule, kind: FileType) -> Result<Compilation> {
         self.compile_one(|| Ok(module), kind, &Meter::new(self, 1), 1)
+    }
+
+    /// Remarks name blocks.
+    fn local_names(&self) -> LocalNames {
+        if self.remarks.is_some() { LocalNames::Keep } else { LocalNames::Drop }
     }
 
     fn compile_one(

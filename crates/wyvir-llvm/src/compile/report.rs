@@ -1,7 +1,10 @@
 //! What a compilation tells about itself.
 
 use std::fmt;
+use std::hash::Hash;
 use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashSet;
 
 use crate::Remark;
 
@@ -111,12 +114,16 @@ impl Report {
     /// Adds another compilation's report to this one.
     pub fn merge(&mut self, other: Report) {
         other.timings.iter().for_each(|(phase, time)| self.timings.add(phase, time));
-        self.remarks.extend(other.remarks);
-        // Each part of a module repeats a warning about the whole.
-        let known: rustc_hash::FxHashSet<_> = self.warnings.iter().collect();
-        let new: Vec<_> = other.warnings.into_iter().filter(|new| !known.contains(new)).collect();
-        self.warnings.extend(new);
+        // The parts of a module repeat what is said of the whole, and of the functions that they copy.
+        add_new(&mut self.remarks, other.remarks);
+        add_new(&mut self.warnings, other.warnings);
     }
+}
+
+fn add_new<T: Eq + Hash>(known: &mut Vec<T>, mut more: Vec<T>) {
+    let seen: FxHashSet<_> = known.iter().collect();
+    more.retain(|item| !seen.contains(item));
+    known.append(&mut more);
 }
 
 /// The outcome of a compilation.
@@ -129,6 +136,12 @@ pub struct Compilation {
 }
 
 impl Compilation {
+    /// Counts the phases that came before.
+    pub(super) fn after(mut self, timings: Timings) -> Compilation {
+        self.report.merge(Report { timings, ..Report::default() });
+        self
+    }
+
     /// Adds another compilation's objects and report to this one.
     pub fn merge(&mut self, other: Compilation) {
         self.objects.extend(other.objects);

@@ -12,6 +12,7 @@ pub(crate) mod linkage {
 pub(crate) mod opcode {
     pub(crate) const BR: i32 = 2;
     pub(crate) const INVOKE: i32 = 5;
+    pub(crate) const UNREACHABLE: i32 = 7;
     pub(crate) const ALLOCA: i32 = 26;
     pub(crate) const LOAD: i32 = 27;
     pub(crate) const STORE: i32 = 28;
@@ -27,14 +28,23 @@ pub(crate) mod opcode {
 /// `LLVMTypeKind`.
 pub(crate) mod type_kind {
     pub(crate) const VOID: i32 = 0;
+    pub(crate) const HALF: i32 = 1;
     pub(crate) const FLOAT: i32 = 2;
     pub(crate) const DOUBLE: i32 = 3;
+    pub(crate) const X86_FP80: i32 = 4;
+    pub(crate) const FP128: i32 = 5;
+    pub(crate) const PPC_FP128: i32 = 6;
+    pub(crate) const LABEL: i32 = 7;
     pub(crate) const INTEGER: i32 = 8;
+    pub(crate) const FUNCTION: i32 = 9;
     pub(crate) const STRUCT: i32 = 10;
     pub(crate) const ARRAY: i32 = 11;
     pub(crate) const POINTER: i32 = 12;
     pub(crate) const VECTOR: i32 = 13;
+    pub(crate) const METADATA: i32 = 14;
+    pub(crate) const TOKEN: i32 = 16;
     pub(crate) const SCALABLE_VECTOR: i32 = 17;
+    pub(crate) const BFLOAT: i32 = 18;
     pub(crate) const X86_AMX: i32 = 19;
     pub(crate) const TARGET: i32 = 20;
 }

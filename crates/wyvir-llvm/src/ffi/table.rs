@@ -9,6 +9,7 @@ opaque_handles! {
     LLVMMemoryBufferRef, LLVMErrorRef, LLVMDiagnosticInfoRef, LLVMTargetRef, LLVMTargetDataRef,
     LLVMTargetMachineRef, LLVMTargetMachineOptionsRef, LLVMPassBuilderOptionsRef,
     LLVMDisasmContextRef, LLVMComdatRef, LLVMUseRef, LLVMMetadataRef, LLVMDIBuilderRef,
+    LLVMBuilderRef,
 }
 
 pub(crate) type LLVMDiagnosticHandler =
@@ -111,6 +112,52 @@ llvm_functions! {
     fn LLVMRemoveEnumAttributeAtIndex(function: LLVMValueRef, index: c_uint, kind: c_uint);
     fn LLVMRemoveStringAttributeAtIndex(function: LLVMValueRef, index: c_uint, key: *const c_char, length: c_uint);
 
+    // Core.h: looking inside a module, and small changes
+    fn LLVMModuleCreateWithNameInContext(name: *const c_char, context: LLVMContextRef) -> LLVMModuleRef;
+    fn LLVMDisposeModule(module: LLVMModuleRef);
+    fn LLVMSetModuleIdentifier(module: LLVMModuleRef, name: *const c_char, length: usize);
+    fn LLVMGetSourceFileName(module: LLVMModuleRef, length: *mut usize) -> *const c_char;
+    fn LLVMGetNamedGlobalWithLength(module: LLVMModuleRef, name: *const c_char, length: usize) -> LLVMValueRef;
+    fn LLVMGetNamedGlobalAlias(module: LLVMModuleRef, name: *const c_char, length: usize) -> LLVMValueRef;
+    fn LLVMGetNamedGlobalIFunc(module: LLVMModuleRef, name: *const c_char, length: usize) -> LLVMValueRef;
+    fn LLVMGetTypeByName2(context: LLVMContextRef, name: *const c_char) -> LLVMTypeRef;
+    fn LLVMGetTypeContext(ty: LLVMTypeRef) -> LLVMContextRef;
+    fn LLVMGetNumContainedTypes(ty: LLVMTypeRef) -> c_uint;
+    fn LLVMGetSubtypes(ty: LLVMTypeRef, parts: *mut LLVMTypeRef);
+    fn LLVMGetVectorSize(ty: LLVMTypeRef) -> c_uint;
+    fn LLVMGetStructName(ty: LLVMTypeRef) -> *const c_char;
+    fn LLVMIsPackedStruct(ty: LLVMTypeRef) -> LLVMBool;
+    fn LLVMIsOpaqueStruct(ty: LLVMTypeRef) -> LLVMBool;
+    fn LLVMIsLiteralStruct(ty: LLVMTypeRef) -> LLVMBool;
+    fn LLVMGetTargetExtTypeNumIntParams(ty: LLVMTypeRef) -> c_uint;
+    fn LLVMGetTargetExtTypeIntParam(ty: LLVMTypeRef, index: c_uint) -> c_uint;
+    fn LLVMFunctionType(result: LLVMTypeRef, parameters: *mut LLVMTypeRef, count: c_uint, variadic: LLVMBool) -> LLVMTypeRef;
+    fn LLVMIsABasicBlock(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMIsAInstruction(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMIsATerminatorInst(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMIsAPHINode(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMIsAConstantFP(value: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMConstRealGetDouble(constant: LLVMValueRef, rounded: *mut LLVMBool) -> f64;
+    fn LLVMSetVisibility(global: LLVMValueRef, visibility: c_int);
+    fn LLVMGetDLLStorageClass(global: LLVMValueRef) -> c_int;
+    fn LLVMSetDLLStorageClass(global: LLVMValueRef, class: c_int);
+    fn LLVMValueAsBasicBlock(value: LLVMValueRef) -> LLVMBasicBlockRef;
+    fn LLVMGetBasicBlockTerminator(block: LLVMBasicBlockRef) -> LLVMValueRef;
+    fn LLVMGetNumSuccessors(terminator: LLVMValueRef) -> c_uint;
+    fn LLVMGetIncomingBlock(phi: LLVMValueRef, index: c_uint) -> LLVMBasicBlockRef;
+    fn LLVMGetNumArgOperands(call: LLVMValueRef) -> c_uint;
+    fn LLVMGetCallSiteAttributeCount(call: LLVMValueRef, index: c_uint) -> c_uint;
+    fn LLVMGetCallSiteAttributes(call: LLVMValueRef, index: c_uint, attributes: *mut LLVMAttributeRef);
+    fn LLVMGetMDKindIDInContext(context: LLVMContextRef, name: *const c_char, length: c_uint) -> c_uint;
+    fn LLVMGetMetadata(instruction: LLVMValueRef, kind: c_uint) -> LLVMValueRef;
+    fn LLVMInstructionGetDebugLoc(instruction: LLVMValueRef) -> LLVMMetadataRef;
+    fn LLVMInstructionRemoveFromParent(instruction: LLVMValueRef);
+    fn LLVMInstructionEraseFromParent(instruction: LLVMValueRef);
+    fn LLVMCreateBuilderInContext(context: LLVMContextRef) -> LLVMBuilderRef;
+    fn LLVMPositionBuilderBefore(builder: LLVMBuilderRef, instruction: LLVMValueRef);
+    fn LLVMInsertIntoBuilder(builder: LLVMBuilderRef, instruction: LLVMValueRef);
+    fn LLVMDisposeBuilder(builder: LLVMBuilderRef);
+
     // IRReader.h, BitReader.h, BitWriter.h, Analysis.h and Linker.h
     fn LLVMParseIRInContext2(context: LLVMContextRef, buffer: LLVMMemoryBufferRef, module: *mut LLVMModuleRef, error: *mut *mut c_char) -> LLVMBool;
     fn LLVMParseBitcodeInContext2(context: LLVMContextRef, buffer: LLVMMemoryBufferRef, module: *mut LLVMModuleRef) -> LLVMBool;
@@ -137,6 +184,7 @@ llvm_functions! {
 
     // Transforms/PassBuilder.h
     fn LLVMRunPasses(module: LLVMModuleRef, pipeline: *const c_char, machine: LLVMTargetMachineRef, options: LLVMPassBuilderOptionsRef) -> LLVMErrorRef;
+    fn LLVMRunPassesOnFunction(function: LLVMValueRef, pipeline: *const c_char, machine: LLVMTargetMachineRef, options: LLVMPassBuilderOptionsRef) -> LLVMErrorRef;
     fn LLVMCreatePassBuilderOptions() -> LLVMPassBuilderOptionsRef;
     fn LLVMDisposePassBuilderOptions(options: LLVMPassBuilderOptionsRef);
     fn LLVMPassBuilderOptionsSetAAPipeline(options: LLVMPassBuilderOptionsRef, pipeline: *const c_char);

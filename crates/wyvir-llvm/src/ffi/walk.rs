@@ -113,3 +113,15 @@ pub(crate) unsafe fn has_attribute(function: LLVMValueRef, index: c_uint, name: 
         !LLVMGetEnumAttributeAtIndex(function, index, kind).is_null()
     }
 }
+
+/// The blocks that an instruction may go to: none, unless it is a terminator.
+pub(crate) unsafe fn successors(
+    instruction: LLVMValueRef,
+) -> impl Iterator<Item = LLVMBasicBlockRef> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let ends = !LLVMIsATerminatorInst(instruction).is_null();
+        let count = if ends { LLVMGetNumSuccessors(instruction) } else { 0 };
+        (0..count).map(move |index| LLVMGetSuccessor(instruction, index))
+    }
+}

@@ -134,6 +134,26 @@ impl Llvm {
         protect(|| Ok(unsafe { ffi::take_message(ffi::LLVMGetHostCPUFeatures()) }))
     }
 
+    /// Sets one of LLVM's command-line options, such as `-force-vector-width=4`, for the rest of the
+    /// process. LLVM ignores one that it does not know.
+    ///
+    /// # Safety
+    /// No other thread may be using LLVM, which reads its options without a lock.
+    pub unsafe fn set_option(self, option: &str) -> Result<()> {
+        let name = option.trim_start_matches('-');
+        if ["help", "version"].iter().any(|fatal| name.starts_with(fatal)) || name == "h" {
+            return Err(Error::Misuse(format!("LLVM would end the process on `{option}`")));
+        }
+        let option = ffi::c_string(option)?;
+        let arguments = [c"wyvir".as_ptr(), option.as_ptr()];
+        let _busy = Busy::enter();
+        protect(|| {
+            // SAFETY: the count is the array's; the rest is the caller's promise.
+            unsafe { ffi::LLVMParseCommandLineOptions(2, arguments.as_ptr(), c"".as_ptr()) };
+            Ok(())
+        })
+    }
+
     pub(crate) fn symbol(self, name: &str) -> Option<*mut c_void> {
         self.0.function(name)
     }

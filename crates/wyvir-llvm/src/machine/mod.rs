@@ -199,7 +199,11 @@ impl TargetMachine {
             }
             module.set_triple(self.triple().as_str())?;
         }
-        guard::check_subtargets(module, self)
+        if !module.subtargets_checked.get() {
+            guard::check_subtargets(module, self)?;
+            module.subtargets_checked.set(true);
+        }
+        Ok(())
     }
 
     /// Lends `work` one of LLVM's machines.

@@ -4,7 +4,7 @@ use bstr::ByteSlice;
 use wyvir_ir::{Module, bitcode};
 
 use super::{LlvmModule, LocalNames};
-use crate::Result;
+use crate::{Error, Result};
 
 /// A module of either kind, which can be copied into LLVM.
 pub trait ToLlvm {
@@ -20,12 +20,26 @@ impl ToLlvm for LlvmModule {
 
 impl ToLlvm for Module {
     fn to_llvm(&self) -> Result<LlvmModule> {
-        let module = LlvmModule::from_bitcode(
-            &bitcode::write(self)?,
-            &self.name.to_str_lossy(),
-            LocalNames::Keep,
-        )?;
-        module.verify()?;
+        verify(self)?;
+        LlvmModule::from_valid(self, LocalNames::Keep)
+    }
+}
+
+impl LlvmModule {
+    /// A copy as Wyvir's own IR. The module must be valid.
+    pub fn to_module(&self) -> Result<Module> {
+        let mut module =
+            bitcode::read(&self.to_bitcode()?).map_err(|why| Error::Parse(why.to_string()))?;
+        module.name = self.name()?.into();
         Ok(module)
     }
+
+    pub(crate) fn from_valid(module: &Module, names: LocalNames) -> Result<LlvmModule> {
+        LlvmModule::from_bitcode(&bitcode::write(module)?, &module.name.to_str_lossy(), names)
+    }
+}
+
+/// Checks a module before anything of it crosses.
+pub(crate) fn verify(module: &Module) -> Result<()> {
+    LlvmModule::from_valid(module, LocalNames::Drop)?.verify()
 }

@@ -9,9 +9,11 @@ use std::rc::Rc;
 use std::{fmt, ptr};
 
 pub use bridge::ToLlvm;
+pub(crate) use bridge::verify;
 use diagnostics::Diagnostics;
 
 use crate::ffi::*;
+use crate::inspect::Ids;
 use crate::process::Busy;
 use crate::protect::protect;
 use crate::{Error, Llvm, Result};
@@ -39,8 +41,19 @@ pub struct LlvmModule {
     module: LLVMModuleRef,
     /// The context points at this, so it is no `Box`, which would claim to be the only pointer.
     diagnostics: Rc<Diagnostics>,
-    verified: Cell<bool>,
+    pub(crate) ids: Ids,
+    validity: Cell<Validity>,
+    /// Whether its functions' CPUs and features have been checked since it last changed.
+    pub(crate) subtargets_checked: Cell<bool>,
     abandoned: Cell<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Validity {
+    Unknown,
+    /// Linked from valid modules: sound enough to link again, which saves verifying it each time.
+    Linked,
+    Verified,
 }
 
 // SAFETY: the context and the diagnostics are reachable only through this value, which is not
@@ -76,6 +89,11 @@ impl LlvmModule {
         })
     }
 
+    /// Reads bitcode, and nothing else, with LLVM's own reader.
+    pub fn parse_bitcode(bitcode: &[u8], name: &str) -> Result<LlvmModule> {
+        LlvmModule::from_bitcode(bitcode, name, LocalNames::Keep)
+    }
+
     pub(crate) fn from_bitcode(
         bitcode: &[u8],
         name: &str,
@@ -96,7 +114,9 @@ impl LlvmModule {
             context: protect(|| Ok(unsafe { LLVMContextCreate() }))?,
             module: ptr::null_mut(),
             diagnostics: Default::default(),
-            verified: Cell::new(false),
+            ids: Ids::default(),
+            validity: Cell::new(Validity::Unknown),
+            subtargets_checked: Cell::new(false),
             abandoned: Cell::new(false),
         };
         let read = this.with_raw(|_| {
@@ -138,7 +158,7 @@ impl LlvmModule {
     /// Runs LLVM's verifier, unless it has passed this module and nothing has changed since.
     pub fn verify(&self) -> Result<()> {
         self.with_raw(|module| {
-            if self.verified.get() {
+            if self.validity.get() == Validity::Verified {
                 return Ok(());
             }
             let mut message = ptr::null_mut();
@@ -146,7 +166,7 @@ impl LlvmModule {
             let (broken, message) = unsafe {
                 (LLVMVerifyModule(module, RETURN_STATUS, &mut message) != 0, take_message(message))
             };
-            self.verified.set(!broken);
+            self.validity.set(if broken { Validity::Unknown } else { Validity::Verified });
             if broken { Err(Error::Invalid(message.trim_end().to_owned())) } else { Ok(()) }
         })
     }
@@ -170,7 +190,7 @@ impl LlvmModule {
     /// An independent copy. The module must be valid.
     pub fn try_clone(&self) -> Result<LlvmModule> {
         let copy = LlvmModule::from_bitcode(&self.to_bitcode()?, &self.name()?, LocalNames::Keep)?;
-        copy.verified.set(true);
+        copy.validity.set(Validity::Verified);
         Ok(copy)
     }
 
@@ -180,15 +200,20 @@ impl LlvmModule {
     pub fn link(&mut self, other: &LlvmModule) -> Result<()> {
         // Modules link only within a context, and bitcode is the way from one to another.
         let (bitcode, name) = (other.to_bitcode()?, c_string(&other.name()?)?);
-        self.verify()?;
-        self.verified.set(false);
+        if self.validity.get() == Validity::Unknown {
+            self.verify()?;
+        }
+        self.changed();
+        self.ids.forget_addresses();
         // SAFETY: both modules are of this context, and the linker frees the second.
         self.with_raw(|module| unsafe {
             match LLVMLinkModules2(module, read_bitcode(self.context, &bitcode, &name)?) {
                 0 => Ok(()),
                 _ => Err(Error::Reported("the modules cannot be linked".to_owned())),
             }
-        })
+        })?;
+        self.validity.set(Validity::Linked);
+        Ok(())
     }
 
     /// The name that it was read under.
@@ -219,6 +244,9 @@ impl LlvmModule {
 
     /// Sets its data layout.
     pub fn set_data_layout(&mut self, layout: &str) -> Result<()> {
+        if layout == self.data_layout()? {
+            return Ok(());
+        }
         // A malformed layout is fatal to LLVM, so another module takes that risk.
         LlvmModule::parse("", "")?.set_text(LLVMSetDataLayout, layout).map_err(
             |error| match error {
@@ -235,12 +263,24 @@ impl LlvmModule {
         text: &str,
     ) -> Result<()> {
         let text = c_string(text)?;
-        self.verified.set(false);
+        self.changed();
         self.with_raw(|module| {
             // SAFETY: the module is live, and the setters copy the text.
             unsafe { setter(module, text.as_ptr()) };
             Ok(())
         })
+    }
+
+    /// Takes the place of `former`, whose globals' ids go on standing for those of the same names.
+    pub(crate) fn inherit_ids(&mut self, mut former: LlvmModule) {
+        self.ids = std::mem::take(&mut former.ids);
+        self.ids.forget_addresses();
+    }
+
+    /// Forgets what has been checked.
+    pub(crate) fn changed(&self) {
+        self.validity.set(Validity::Unknown);
+        self.subtargets_checked.set(false);
     }
 
     /// LLVM's warnings about this module since the last call.

@@ -2,9 +2,11 @@
 
 mod disasm;
 mod faults;
+mod inspection;
 mod jit;
 mod linking;
 mod machines;
 mod modules;
+mod parts;
 mod processes;
 mod support;

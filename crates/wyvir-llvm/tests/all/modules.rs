@@ -4,7 +4,7 @@ use wyvir_llvm::{Error, LlvmModule, OptLevel, Passes};
 
 use crate::support::*;
 
-const BAD_PHI: &str = "define i32 @pick(i1 %flag) {
+pub const BAD_PHI: &str = "define i32 @pick(i1 %flag) {
 entry:
   br i1 %flag, label %other, label %join
 other:
