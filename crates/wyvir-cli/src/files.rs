@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use wyvir::ir::limits::MAX_INPUT_BYTES;
 use wyvir::ir::source::Diagnostics;
 use wyvir::ir::{Module, Source, bitcode, text};
-use wyvir::llvm::{LlvmModule, write_file, write_file_with};
+use wyvir::llvm::{LlvmModule, ToLlvm, write_file, write_file_with};
 
 /// Whether `path` is `-`, which stands for standard input or output.
 pub fn is_standard(path: &Path) -> bool {
@@ -59,9 +59,7 @@ pub fn parse_module(name: &str, bytes: &[u8]) -> Result<Module> {
 
 /// Reads and verifies a module, and hands it to LLVM.
 pub fn read_llvm(path: &Path) -> Result<LlvmModule> {
-    let module = LlvmModule::parse(read(path)?, &name(path))?;
-    module.verify().with_context(|| name(path))?;
-    Ok(module)
+    read_module(path)?.to_llvm().with_context(|| name(path))
 }
 
 /// Writes to a file, wholly or not at all; with none, to standard output.

@@ -122,9 +122,13 @@ impl Args {
                 file.display()
             );
         }
-        let module = merge(&self.files)?;
-        let compiler = self.compiler(&module.triple()?)?;
-        let Compilation { objects, report } = compiler.emit_llvm(module, kind)?;
+        let Compilation { objects, report } = if let [file] = &self.files[..] {
+            let module = files::read_module(file)?;
+            self.compiler(&module.triple)?.emit(&module, kind).with_context(|| files::name(file))?
+        } else {
+            let module = merge(&self.files)?;
+            self.compiler(&module.triple()?)?.emit_llvm(module, kind)?
+        };
         files::write(Some(&self.output), &objects[0])?;
         Ok(report)
     }
@@ -132,21 +136,16 @@ impl Args {
     fn link(&self, product: Product) -> Result<Report> {
         let (modules, natives): (Vec<_>, Vec<_>) =
             self.files.iter().partition(|file| Ending::of(file) == Ending::Other);
-        let modules =
-            modules.into_iter().map(|file| files::read_llvm(file)).collect::<Result<Vec<_>>>()?;
-        let triples =
-            modules.iter().map(|module| module.triple()).collect::<Result<Vec<_>, _>>()?;
-        let compiler = self.compiler(
-            triples.iter().find(|triple| !triple.is_empty()).map_or("", |triple| triple),
-        )?;
+        let modules = modules.into_iter().map(|file| files::read_module(file));
+        let modules = modules.collect::<Result<Vec<_>>>()?;
+        let mut triples = modules.iter().map(|module| module.triple.as_str());
+        let compiler =
+            self.compiler(triples.find(|triple| !triple.is_empty()).unwrap_or_default())?;
         let linker = self.linker(compiler.machine(), &natives)?;
         linker.check(product)?;
 
-        let mut all = Compilation::default();
-        for module in modules {
-            all.merge(compiler.compile_llvm(module)?);
-        }
-        let Compilation { objects, mut report } = all;
+        let Compilation { objects, mut report } =
+            compiler.compile_all(&Vec::from_iter(&modules))?;
         let warnings = report
             .timings
             .measure(Phase::Link, || linker.objects(objects).link(product, &self.output));
