@@ -1,10 +1,11 @@
 """Build, verify, optimise and run LLVM IR.
 
 `wyvir.ir` builds and reads IR, and needs no LLVM. `wyvir.binding` optimises and compiles it. Both
-have llvmlite's API.
+have llvmlite's API. `wyvir.jit` turns a module into Python callables.
 """
 
 import os
+from typing import TYPE_CHECKING
 
 from wyvir._native import __version__ as __version__
 
@@ -12,3 +13,16 @@ from wyvir._native import __version__ as __version__
 ir_layer_typed_pointers_enabled = (
     os.environ.get("LLVMLITE_ENABLE_IR_LAYER_TYPED_POINTERS", "1") == "1"
 )
+
+if TYPE_CHECKING:
+    from wyvir._jit import Code as Code
+    from wyvir._jit import jit as jit
+else:
+
+    def __getattr__(name):
+        # On first use, so that a program that only builds IR does not pay for it.
+        if name not in ("Code", "jit"):
+            raise AttributeError(f"module 'wyvir' has no attribute {name!r}")
+        from wyvir import _jit
+
+        return globals().setdefault(name, getattr(_jit, name))

@@ -3,6 +3,7 @@
 //! Each part of the package has a directory here, whose `register` adds its classes and functions.
 
 mod ir;
+mod jit;
 
 use pyo3::prelude::*;
 
@@ -11,6 +12,7 @@ use pyo3::prelude::*;
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     ir::register(&submodule(module, "ir")?)?;
+    jit::register(&submodule(module, "jit")?)?;
     Ok(())
 }
 

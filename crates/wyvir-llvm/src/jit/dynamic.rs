@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::runtime::lock::Lock;
-use super::{Engine, Extension, Passed, Result, Signature, Symbol, ValueType};
+use super::{Engine, Extension, JitError, Passed, Result, Signature, Symbol, ValueType};
 use crate::{LlvmModule, OptLevel};
 
 /// An argument or a result of a dynamically typed call.
@@ -70,14 +70,7 @@ impl Value {
 
     fn to_bits(self, ty: ValueType) -> Result<u128, String> {
         let found = match (self, ty) {
-            (Self::Int(value), ValueType::Int(bits)) => {
-                let fits = value >> (bits - 1) == -1 || value.unbounded_shr(bits) == 0;
-                return if fits {
-                    Ok(value as u128)
-                } else {
-                    Err(format!("{value} does not fit `{ty}`"))
-                };
-            }
+            (Self::Int(value), ValueType::Int(_)) => return Ok(value as u128),
             (Self::Float(value), ValueType::Float) => return Ok((value as f32).to_bits().into()),
             (Self::Float(value), ValueType::Double) => return Ok(value.to_bits().into()),
             (Self::Pointer(address), ValueType::Pointer) => return Ok(address as u128),
@@ -108,24 +101,32 @@ impl Value {
 /// The bits of each argument.
 pub(super) type Slots = SmallVec<[u128; 8]>;
 
-/// Checks `arguments` against `signature`.
-pub(super) fn pack(signature: &Signature, arguments: &[Value]) -> Result<Slots, String> {
+/// Checks `arguments` against the `signature` of the function called `name`.
+pub(super) fn pack(name: &str, signature: &Signature, arguments: &[Value]) -> Result<Slots> {
     let Signature { result, params, variadic, .. } = signature;
+    let refuse = |reason| JitError::Call { name: name.into(), reason };
     if params.iter().chain([result]).any(|passed| passed.ty == ValueType::Other) {
-        return Err(format!(
-            "it is `{signature}`, and only integers, floats and pointers are passed"
-        ));
+        let passed = "only integers, floats and pointers are passed";
+        return Err(refuse(format!("it is `{signature}`, and {passed}")));
     }
     let (wanted, given) = (params.len(), arguments.len());
     if given < wanted || (given > wanted && !variadic) {
         let plural = if given == 1 { "" } else { "s" };
-        return Err(format!("it is `{signature}`, and was given {given} argument{plural}"));
+        return Err(refuse(format!("it is `{signature}`, and was given {given} argument{plural}")));
     }
-    let pack = |(index, value): (usize, &Value)| {
-        let ty = params.get(index).map_or(value.own_type(), |param| param.ty);
-        value.to_bits(ty).map_err(|why| format!("argument {}: {why}", index + 1))
-    };
-    arguments.iter().enumerate().map(pack).collect()
+    let mut slots = Slots::new();
+    for (position, &argument) in (1..).zip(arguments) {
+        let ty = params.get(position - 1).map_or(argument.own_type(), |param| param.ty);
+        if let (Value::Int(value), ValueType::Int(bits)) = (argument, ty)
+            && value >> (bits - 1) != -1
+            && value.unbounded_shr(bits) != 0
+        {
+            return Err(JitError::OutOfRange { name: name.into(), position, value, bits });
+        }
+        let bits = argument.to_bits(ty);
+        slots.push(bits.map_err(|why| refuse(format!("argument {position}: {why}")))?);
+    }
+    Ok(slots)
 }
 
 /// Code that calls any function of one signature. It is never unloaded.

@@ -92,6 +92,19 @@ pub enum JitError {
         reason: String,
     },
 
+    /// An integer is too large for the parameter that it was given for.
+    #[error("cannot call `{name}`: argument {position}: {value} does not fit `i{bits}`")]
+    OutOfRange {
+        /// The function.
+        name: String,
+        /// The argument's place, counting from 1.
+        position: usize,
+        /// The argument.
+        value: i128,
+        /// The parameter's width.
+        bits: u32,
+    },
+
     /// The module uses something that LLVM's interpreter does not have.
     #[error("the interpreter cannot run {construct}, in `{user}`")]
     Uninterpretable {

@@ -113,7 +113,7 @@ impl Symbol {
         let address = self.function_address()?;
         let unknown = || self.refuse_call("its signature is not known; use a typed handle".into());
         let signature = self.signature.as_ref().ok_or_else(unknown)?;
-        let slots = dynamic::pack(signature, arguments).map_err(|why| self.refuse_call(why))?;
+        let slots = dynamic::pack(&self.name, signature, arguments)?;
         let adapter = match (&arguments[signature.params.len()..], self.adapter.get()) {
             ([], Some(&adapter)) => adapter,
             ([], None) => {

@@ -74,7 +74,7 @@ impl Interpreter {
     pub unsafe fn call(&mut self, name: &str, arguments: &[Value]) -> Result<Value> {
         let (function, signature) = self.find(name)?;
         let refuse = |reason| JitError::Call { name: name.into(), reason };
-        let slots = dynamic::pack(&signature, arguments).map_err(refuse)?;
+        let slots = dynamic::pack(name, &signature, arguments)?;
         let Signature { params, result, .. } = signature;
         if params.iter().chain([&result]).any(|passed| matches!(passed.ty, ValueType::Int(65..))) {
             return Err(refuse("the interpreter passes integers of at most 64 bits".into()));
