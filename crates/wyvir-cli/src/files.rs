@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use wyvir::ir::limits::MAX_INPUT_BYTES;
 use wyvir::ir::source::Diagnostics;
 use wyvir::ir::{Module, Source, bitcode, text};
-use wyvir::llvm::{LlvmModule, ToLlvm, write_file, write_file_with};
+use wyvir::llvm::{LlvmModule, ToLlvm, read_through_llvm, write_file, write_file_with};
 
 /// Whether `path` is `-`, which stands for standard input or output.
 pub fn is_standard(path: &Path) -> bool {
@@ -54,7 +54,7 @@ pub fn read_module(path: &Path) -> Result<Module> {
 
 /// The verified module in an input that has been read, printing any warnings.
 pub fn parse_module(name: &str, bytes: &[u8]) -> Result<Module> {
-    Ok(Source::new(name, bytes).read()?)
+    Ok(Source::new(name, bytes).with_fallback(read_through_llvm).read()?)
 }
 
 /// Reads and verifies a module, and hands it to LLVM.

@@ -25,7 +25,7 @@ pub use inspect::{DetachedType, LlvmValue, ValueId};
 pub use linker::{Linker, Product};
 pub use loader::{Attempt, Llvm, Origin, Version};
 pub use machine::{CodeModel, FileType, RelocModel, TargetMachine, TargetMachineBuilder};
-pub use module::{LlvmModule, ToLlvm};
+pub use module::{LlvmModule, ToLlvm, read_through_llvm};
 pub use output::{write_file, write_file_with};
 pub use passes::{OptLevel, Passes};
 pub use process::report_crashes;

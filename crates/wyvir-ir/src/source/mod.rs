@@ -3,8 +3,8 @@
 mod diagnostics;
 mod lines;
 
-use crate::Module;
 use crate::text::{self, SourceMap};
+use crate::{Module, bitcode};
 pub use diagnostics::{Diagnostic, Diagnostics, Mark};
 pub(crate) use lines::Lines;
 
@@ -20,12 +20,18 @@ pub(crate) use lines::Lines;
 pub struct Source<'a> {
     name: &'a str,
     bytes: &'a [u8],
+    fallback: fn(&[u8]) -> Option<Module>,
 }
 
 impl<'a> Source<'a> {
     /// A source of text or bitcode, which are told apart by content.
     pub fn new(name: &'a str, contents: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
-        Self { name, bytes: contents.as_ref() }
+        Self { name, bytes: contents.as_ref(), fallback: |_| None }
+    }
+
+    /// Lets `read` try bitcode that an LLVM other than 19 to 22 wrote, if Wyvir's reader cannot.
+    pub fn with_fallback(self, read: fn(&[u8]) -> Option<Module>) -> Self {
+        Self { fallback: read, ..self }
     }
 
     /// The module, which is not verified.
@@ -38,7 +44,13 @@ impl<'a> Source<'a> {
             file: self.name.into(),
             items: vec![Diagnostic { is_error: true, message, marks }],
         };
-        let (mut module, map) = {
+        let (mut module, map) = if bitcode::is_bitcode(self.bytes) {
+            let module = bitcode::read(self.bytes).or_else(|error| {
+                let other = error.is_from_other_llvm().then(|| (self.fallback)(self.bytes));
+                other.flatten().ok_or_else(|| fail(error.to_string(), vec![]))
+            })?;
+            (module, None)
+        } else {
             let (module, map) = text::parse_mapped(self.bytes).map_err(|error| {
                 let span = error.span();
                 let mark = Mark::new(&Lines::new(self.bytes), span.start, Some(span.len()), "");

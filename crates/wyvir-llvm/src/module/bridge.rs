@@ -39,6 +39,15 @@ impl LlvmModule {
     }
 }
 
+/// Reads bitcode through libLLVM, if there is one and it can: a
+/// [fallback](wyvir_ir::Source::with_fallback) for what an older or a newer LLVM wrote.
+pub fn read_through_llvm(bitcode: &[u8]) -> Option<Module> {
+    let module = LlvmModule::parse(bitcode, "").ok()?;
+    module.verify().ok()?;
+    // A newer libLLVM writes newer bitcode too, but its text seldom differs.
+    module.to_module().ok().or_else(|| wyvir_ir::text::parse(module.to_text().ok()?).ok())
+}
+
 /// Checks a module before anything of it crosses.
 pub(crate) fn verify(module: &Module) -> Result<()> {
     LlvmModule::from_valid(module, LocalNames::Drop)?.verify()

@@ -8,7 +8,7 @@ use std::ffi::CStr;
 use std::rc::Rc;
 use std::{fmt, ptr};
 
-pub use bridge::ToLlvm;
+pub use bridge::{ToLlvm, read_through_llvm};
 pub(crate) use bridge::verify;
 use diagnostics::Diagnostics;
 
