@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use wyvir::llvm::jit::{Cache, Code, Engine, Interpreter, Object};
-use wyvir::llvm::{LlvmModule, TargetMachine, report_crashes};
+use wyvir::llvm::{TargetMachine, report_crashes};
 
 use super::compile_options::CompileOptions;
 use crate::files;
@@ -43,14 +43,14 @@ pub fn run(args: Args) -> Result<()> {
     report_crashes();
     let path = Path::new(&args.command[0]);
     let source = files::read(path)?;
-    let parse = || Ok(LlvmModule::parse(&source, &files::name(path))?);
+    let parse = || files::parse_module(&files::name(path), &source);
     let status = if args.interpret {
         let mut interpreter = Interpreter::new(&parse()?)?;
         sigpipe::reset();
         // SAFETY: the user has asked for this program to be run.
         unsafe { interpreter.run_main(&args.command)? }
     } else {
-        let code = engine(&args)?.compile_from::<_, anyhow::Error>(&source, parse)?;
+        let code = engine(&args)?.compile_from(&source, parse)?;
         drop(source);
         args.options.report(&code.take_report());
         if args.lazy {
@@ -70,6 +70,8 @@ pub fn run(args: Args) -> Result<()> {
 /// An engine with the libraries and objects loaded.
 fn engine(args: &Args) -> Result<Engine> {
     let compiler = args.options.compiler(&TargetMachine::host()?).jobs(args.jobs.unwrap_or(0));
+    // A lazy engine compiles no dead code in any case.
+    let compiler = if args.lazy { compiler } else { compiler.exports(["main"]) };
     // Code from the cache would have no remarks.
     let cache = args.cache.as_ref().filter(|_| args.options.remarks().is_none());
     let settings = Engine::builder().compiler(compiler).lazy(args.lazy).perf_map(args.perf_map);

@@ -90,6 +90,8 @@ fn a_program_may_exit_by_itself() {
     for mode in MODES {
         assert_eq!(program.run(mode, &[]), (7, "start\nexit\nend\n".into(), String::new()));
     }
+    let (_, _, times) = program.run(&["--lazy", "--time"], &[]);
+    assert_eq!(times.matches("generate code").count(), 2, "{times}");
 }
 
 #[test]

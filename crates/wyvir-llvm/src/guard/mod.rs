@@ -12,7 +12,7 @@ mod types;
 use std::fmt::Display;
 
 use rustc_hash::FxHashSet;
-pub(crate) use subtargets::check_subtargets;
+pub(crate) use subtargets::{check_subtarget, check_subtargets};
 use suspects::Suspects;
 use wyvir_target::{ObjectFormat, Os, Triple};
 

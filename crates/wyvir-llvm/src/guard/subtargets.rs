@@ -1,8 +1,8 @@
 //! The CPUs and features that functions ask for.
 
-use bstr::ByteSlice;
+use bstr::{BStr, ByteSlice};
 use rustc_hash::FxHashSet;
-use wyvir_target::SubtargetInfo;
+use wyvir_target::{SubtargetInfo, Triple};
 
 use super::in_function;
 use crate::ffi::*;
@@ -11,9 +11,6 @@ use crate::{LlvmModule, Result, TargetMachine};
 
 /// Checks each function's `target-cpu` and `target-features`. LLVM would ignore an unknown one.
 pub(crate) fn check_subtargets(module: &LlvmModule, machine: &TargetMachine) -> Result<()> {
-    if !tables_apply()? {
-        return Ok(());
-    }
     let mut seen = FxHashSet::default();
     // SAFETY: the module is live, and nothing changes it meanwhile.
     module.with_raw(|module| unsafe {
@@ -21,14 +18,21 @@ pub(crate) fn check_subtargets(module: &LlvmModule, machine: &TargetMachine) -> 
             let attribute = |key| walk::string_attribute(function, key).unwrap_or_default();
             let (cpu, features) = (attribute("target-cpu"), attribute("target-features"));
             if !(cpu.is_empty() && features.is_empty()) && seen.insert((cpu, features)) {
-                // Turning off a feature that does not exist changes nothing, and is common in the
-                // output of a compiler built on another release.
-                let features = features.to_str_lossy();
-                let wanted: Vec<_> = features.split(',').filter(|f| !f.starts_with('-')).collect();
-                SubtargetInfo::new(machine.triple(), &cpu.to_str_lossy(), &wanted.join(","))
+                check_subtarget(machine.triple(), cpu, features)
                     .map_err(|error| in_function(walk::name(function), error))?;
             }
         }
         Ok(())
     })
+}
+
+pub(crate) fn check_subtarget(triple: &Triple, cpu: &BStr, features: &BStr) -> Result<()> {
+    // Turning off a feature that does not exist changes nothing, and is common in the output of a
+    // compiler built on another release.
+    let features = features.to_str_lossy();
+    let wanted: Vec<_> = features.split(',').filter(|f| !f.starts_with('-')).collect();
+    if tables_apply()? {
+        SubtargetInfo::new(triple, &cpu.to_str_lossy(), &wanted.join(","))?;
+    }
+    Ok(())
 }

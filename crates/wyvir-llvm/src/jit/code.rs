@@ -24,8 +24,8 @@ pub struct Code {
 }
 
 impl Code {
-    pub(super) fn new(unit: Arc<Unit>, report: Report) -> Self {
-        Self { unit, report: Arc::new(Lock::new(report)) }
+    pub(super) fn new(unit: Arc<Unit>, report: Arc<Lock<Report>>) -> Self {
+        Self { unit, report }
     }
 
     /// The names that it exports, in no particular order.

@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fmt;
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::cache::Key;
-use super::link::{self, Definitions, Image, Scope};
+use super::lazy::{self, Plan};
+use super::link::{self, Definition, Definitions, Image, Scope};
 use super::names::{EngineScope, Imports, Names};
 use super::runtime::host::Host;
 use super::runtime::lock::Lock;
 use super::runtime::perf;
 use super::signature::Interface;
-use super::source::Outline;
+use super::source::{self, Outline};
 use super::unit::{Linked, Unit};
 use super::{
     Cache, Code, Compiled, EngineBuilder, Function, FunctionPointer, JitError, Object, Result,
@@ -112,10 +114,17 @@ impl Engine {
         &self,
         modules: impl IntoIterator<Item = impl Into<Source<'a>>>,
     ) -> Result<Code> {
-        let mut report = Report::default();
-        let compile = |module| self.0.services.precompile(Into::into(module), &mut report);
+        let (services, mut report, mut plans) = (&self.0.services, Report::default(), Vec::new());
+        let compile = |module| match Into::into(module) {
+            Source(source::Kind::Ir(module)) if self.0.lazy => {
+                let (plan, compiled) = Plan::new(module.into_owned(), services, &mut report)?;
+                plans.push(Arc::new(plan));
+                Ok(compiled)
+            }
+            module => services.precompile(module, &mut report),
+        };
         let compiled = modules.into_iter().map(compile).collect::<Result<Vec<_>>>()?;
-        self.link_compiled(&compiled, report)
+        self.link_compiled(&compiled, &plans, report)
     }
 
     /// [Compiles](Engine::compile) the module that `make` returns, unless the cache has code filed
@@ -134,7 +143,7 @@ impl Engine {
             None if self.0.lazy => return Ok(self.compile(make()?)?),
             None => services.compile(make()?.into(), key, &mut report)?,
         };
-        Ok(self.link_compiled(&[compiled], report)?)
+        Ok(self.link_compiled(&[compiled], &[], report)?)
     }
 
     /// Compiles all of a module without loading it. Its symbols need not be defined yet.
@@ -148,14 +157,14 @@ impl Engine {
         let mut foreign =
             modules.iter().filter(|module| module.processor != self.0.services.processor);
         foreign.try_for_each(|module| processor::check(&module.processor))?;
-        self.link_compiled(modules, Report::default())
+        self.link_compiled(modules, &[], Report::default())
     }
 
     /// Loads object files, which may use each other's names.
     ///
     /// They must be position-independent (`-fPIC`), or of the large code model.
     pub fn load_objects(&self, objects: &[Object]) -> Result<Code> {
-        self.link(&objects.iter().collect::<Vec<_>>(), None, Report::default())
+        self.link(&objects.iter().collect::<Vec<_>>(), None, &[], Report::default())
     }
 
     /// Keeps this engine's `code` loaded until it is [removed](Engine::remove) or the engine goes.
@@ -216,35 +225,44 @@ impl Engine {
         unsafe { self.symbol(name)?.call(arguments) }
     }
 
-    fn link_compiled(&self, modules: &[Compiled], report: Report) -> Result<Code> {
+    fn link_compiled(
+        &self,
+        modules: &[Compiled],
+        plans: &[Arc<Plan>],
+        report: Report,
+    ) -> Result<Code> {
         let objects: Vec<_> = modules.iter().flat_map(|module| &module.objects).collect();
         let interface = match modules {
             [module] => module.interface.clone(),
             _ => Arc::new(modules.iter().flat_map(|module| (*module.interface).clone()).collect()),
         };
-        self.link(&objects, Some(interface), report)
+        self.link(&objects, Some(interface), plans, report)
     }
 
     fn link(
         &self,
         objects: &[&Object],
         interface: Option<Arc<Interface>>,
-        mut report: Report,
+        plans: &[Arc<Plan>],
+        report: Report,
     ) -> Result<Code> {
         let Shared { services, names, .. } = &*self.0;
-        let unit = report.timings.measure(Phase::Link, || -> Result<_> {
-            loop {
-                let imports = Imports::default();
-                let mut scope = EngineScope { names, host: &services.host, imports };
-                let (image, definitions) = services.link(objects, &mut scope)?;
-                let linked = Linked { image, definitions, lazy: None };
-                let unit = Unit::new(linked, scope.imports, interface.clone(), names);
-                if names.publish(&unit) {
-                    return Ok(unit);
-                }
+        let (start, report) = (Instant::now(), Arc::new(Lock::new(report)));
+        loop {
+            let mut scope =
+                EngineScope { names, host: &services.host, imports: Imports::default() };
+            let linked = if plans.is_empty() {
+                let (image, definitions) = services.link(objects, &[], &mut scope)?;
+                Linked { image, definitions, lazy: None }
+            } else {
+                lazy::link(services, objects, plans, &mut scope, &report)?
+            };
+            let unit = Unit::new(linked, scope.imports, interface.clone(), names);
+            if names.publish(&unit) {
+                report.with(|report| report.timings.add(Phase::Link, start.elapsed()));
+                return Ok(Code::new(unit, report));
             }
-        })?;
-        Ok(Code::new(unit, report))
+        }
     }
 }
 
@@ -312,9 +330,10 @@ impl Services {
     pub(super) fn link(
         &self,
         objects: &[&Object],
+        stand_ins: &[(Box<[u8]>, Definition)],
         scope: &mut dyn Scope,
     ) -> Result<(Image, Definitions)> {
-        let (image, definitions) = link::link(objects, scope)?;
+        let (image, definitions) = link::link(objects, stand_ins, scope)?;
         if self.perf_map {
             perf::record(&definitions)?;
         }

@@ -31,6 +31,7 @@ mod dynamic;
 mod engine;
 mod error;
 mod interpreter;
+mod lazy;
 mod link;
 mod names;
 mod prepare;

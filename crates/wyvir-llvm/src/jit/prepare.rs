@@ -3,11 +3,13 @@
 //! A front end that expects one says that imports are nearby, and that thread-locals lie at fixed
 //! distances from the thread pointer. Loaded code is more like a shared library.
 
+use crate::ffi::enums::linkage;
 use crate::ffi::*;
 use crate::{LlvmModule, Result};
 
 const GENERAL_DYNAMIC: c_int = 1;
 const DEFAULT_VISIBILITY: c_int = 0;
+const HIDDEN_VISIBILITY: c_int = 1;
 
 pub(super) fn for_loading(module: &mut LlvmModule) -> Result<()> {
     // SAFETY: the module is live and valid, and stays so.
@@ -25,6 +27,22 @@ pub(super) fn for_loading(module: &mut LlvmModule) -> Result<()> {
         let imports = walk::functions(module).filter(|&f| may_be_far(f) && is_address_taken(f));
         for function in imports.collect::<Vec<_>>() {
             redeclare_function(module, function);
+        }
+        Ok(())
+    })
+}
+
+/// As [`for_loading`], for functions whose addresses are their stubs'.
+pub(super) fn behind_stubs(module: &mut LlvmModule) -> Result<()> {
+    for_loading(module)?;
+    // SAFETY: the module is live and valid, and stays so.
+    module.with_raw(|module| unsafe {
+        // LLVM refers to a visible `dso_local` function by a label, which no linker can redirect.
+        for function in walk::definitions(module) {
+            use linkage::*;
+            if !matches!(LLVMGetLinkage(function), INTERNAL | PRIVATE | AVAILABLE_EXTERNALLY) {
+                LLVMSetVisibility(function, HIDDEN_VISIBILITY);
+            }
         }
         Ok(())
     })

@@ -104,8 +104,12 @@ pub(super) struct Image {
     _memory: Memory,
 }
 
-/// Links `objects`, and lists what they define.
-pub(super) fn link(objects: &[&Object], scope: &mut dyn Scope) -> Result<(Image, Definitions)> {
+/// Links `objects`, and lists what they define. `stand_ins` count as their definitions too.
+pub(super) fn link(
+    objects: &[&Object],
+    stand_ins: &[(Box<[u8]>, Definition)],
+    scope: &mut dyn Scope,
+) -> Result<(Image, Definitions)> {
     let objects = objects.iter().copied().map(Elf::parse).collect::<Result<Vec<_>>>()?;
     let layout = Layout::of(&objects)?;
     let mut memory = Memory::allocate(layout.text, layout.data)?;
@@ -128,7 +132,7 @@ pub(super) fn link(objects: &[&Object], scope: &mut dyn Scope) -> Result<(Image,
         globals: FxHashMap::default(),
     };
     let ifuncs = batch.make_ifunc_stubs()?;
-    let definitions = batch.bind_definitions(scope)?;
+    let definitions = batch.bind_definitions(stand_ins, scope)?;
 
     let mut text = vec![0; layout.text.size];
     let mut initial_values = vec![0; layout.initialised_thread_locals];
@@ -240,7 +244,11 @@ impl<'a> Batch<'a> {
 
     /// Chooses among definitions of one name, as the engine does: the last strong one, or else
     /// the first weak one. Returns the local definitions, then the chosen ones.
-    fn bind_definitions(&mut self, scope: &mut dyn Scope) -> Result<Definitions> {
+    fn bind_definitions(
+        &mut self,
+        stand_ins: &'a [(Box<[u8]>, Definition)],
+        scope: &mut dyn Scope,
+    ) -> Result<Definitions> {
         let mut definitions = Definitions::new();
         for (object, elf) in self.objects.iter().enumerate() {
             for (index, symbol) in elf.symbols() {
@@ -254,18 +262,25 @@ impl<'a> Batch<'a> {
                 let (name, size) = (elf.symbol_name(symbol)?, symbol.st_size(LE));
                 let hidden = symbol.st_visibility() == STV_HIDDEN;
                 let definition = Definition { own, bound: own, size, binding, hidden };
-                match (binding, self.globals.entry(name)) {
-                    (Binding::Local, _) => definitions.push((name.into(), definition)),
-                    (Binding::Weak, Entry::Occupied(_)) => {}
-                    (_, entry) => drop(entry.insert_entry(definition)),
+                match binding {
+                    Binding::Local => definitions.push((name.into(), definition)),
+                    _ => self.offer(name, definition),
                 }
             }
         }
+        stand_ins.iter().for_each(|(name, definition)| self.offer(name, *definition));
         for (&name, definition) in &mut self.globals {
             definition.bound = scope.preempt(name, definition.binding).unwrap_or(definition.own);
             definitions.push((name.into(), *definition));
         }
         Ok(definitions)
+    }
+
+    fn offer(&mut self, name: &'a [u8], definition: Definition) {
+        match (definition.binding, self.globals.entry(name)) {
+            (Binding::Weak, Entry::Occupied(_)) => {}
+            (_, entry) => drop(entry.insert_entry(definition)),
+        }
     }
 
     fn sections(&self) -> impl Iterator<Item = (Role, Place)> {

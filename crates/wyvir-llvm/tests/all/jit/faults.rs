@@ -8,8 +8,12 @@ use crate::support::{assert_fails, machine};
 
 #[track_caller]
 fn assert_refused(text: &str, causes: &[&str]) {
-    for engine in [engine(), Engine::builder().isolated(true).build().unwrap()] {
-        assert_fails(engine.compile(parse(&(returning("mark", 1) + text))), causes);
+    let (text, [lazy, _]) = (returning("mark", 1) + text, lazy_engines());
+    for engine in [engine(), lazy, Engine::builder().isolated(true).build().unwrap()] {
+        assert_fails(engine.compile(parse(&text)), causes);
+        let mut own = module(&text);
+        own.name = "test.ll".into();
+        assert_fails(engine.compile(own), causes);
         assert_eq!(current(&engine, "mark"), None);
         assert_eq!(get(&compile(&engine, &returning("f", 7)), "f"), 7);
     }
@@ -60,6 +64,12 @@ fn a_typo_in_inline_assembly() {
 fn an_intrinsic_of_another_target() {
     let text = "define i32 @f() {\n %r = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()\n ret i32 %r\n}";
     assert_refused(text, &["llvm.nvvm.read.ptx.sreg.tid.x"]);
+}
+
+#[test]
+fn a_function_for_an_unknown_cpu_or_another_targets_convention() {
+    assert_refused(r#"define void @f() "target-cpu"="skylaek" { ret void }"#, &["skylaek"]);
+    assert_refused("define amdgpu_kernel void @f() { ret void }", &["`f`", "convention"]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod cache;
 mod calls;
 mod faults;
 mod interpreter;
+mod lazy;
 mod names;
 mod objects;
 mod runtime;
@@ -24,9 +25,16 @@ fn engine() -> Engine {
     Engine::builder().opt_level(OptLevel::O0).build().unwrap()
 }
 
-/// An engine without optimisation, and one with.
-fn engines() -> [Engine; 2] {
-    [engine(), Engine::new().unwrap()]
+/// Without optimisation, and with.
+fn lazy_engines() -> [Engine; 2] {
+    [OptLevel::O0, OptLevel::O2]
+        .map(|level| Engine::builder().opt_level(level).lazy(true).build().unwrap())
+}
+
+/// One of each kind.
+fn engines() -> [Engine; 4] {
+    let [lazy, lazy_and_optimising] = lazy_engines();
+    [engine(), Engine::new().unwrap(), lazy, lazy_and_optimising]
 }
 
 #[track_caller]

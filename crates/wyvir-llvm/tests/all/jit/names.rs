@@ -44,7 +44,7 @@ fn a_function_outlives_its_engine() {
 #[test]
 fn one_module_serves_two_engines() {
     let module = parse(&returning("f", 7));
-    let [first, second] = engines();
+    let [first, second, ..] = engines();
     let code = second.compile(&module).unwrap();
     drop(first.add(&module).unwrap());
     assert_fails(first.remove(&code), &["another engine"]);
@@ -54,7 +54,7 @@ fn one_module_serves_two_engines() {
 
 #[test]
 fn weak_and_common_definitions_yield_to_the_first() {
-    for (engine, linkage) in engines().iter().zip(["common", "weak"]) {
+    for (engine, linkage) in engines().iter().zip(["common", "weak", "weak", "common"]) {
         let text = format!(
             "@slot = {linkage} dso_local global i64 0
              define i64 @bump() {{
