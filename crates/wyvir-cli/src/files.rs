@@ -54,7 +54,12 @@ pub fn read_module(path: &Path) -> Result<Module> {
 
 /// The verified module in an input that has been read, printing any warnings.
 pub fn parse_module(name: &str, bytes: &[u8]) -> Result<Module> {
-    Ok(Source::new(name, bytes).with_fallback(read_through_llvm).read()?)
+    let (module, warnings) =
+        Source::new(name, bytes).with_fallback(read_through_llvm).read_verified()?;
+    if !warnings.items.is_empty() {
+        anstream::eprintln!("{}", warnings.styled());
+    }
+    Ok(module)
 }
 
 /// Reads and verifies a module, and hands it to LLVM.

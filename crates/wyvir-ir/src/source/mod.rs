@@ -4,7 +4,8 @@ mod diagnostics;
 mod lines;
 
 use crate::text::{self, SourceMap};
-use crate::{Module, bitcode};
+use crate::verify::{self, Finding, Severity};
+use crate::{Module, Place, bitcode};
 pub use diagnostics::{Diagnostic, Diagnostics, Mark};
 pub(crate) use lines::Lines;
 
@@ -15,6 +16,8 @@ pub(crate) use lines::Lines;
 ///
 /// let source = Source::new("one.ll", "define i32 @one() {\n  ret i64 1\n}\n");
 /// assert!(source.read().is_ok());
+/// let errors = source.read_verified().unwrap_err();
+/// assert!(errors.to_string().contains("one.ll:2:3"));
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Source<'a> {
@@ -37,6 +40,13 @@ impl<'a> Source<'a> {
     /// The module, which is not verified.
     pub fn read(self) -> Result<Module, Diagnostics> {
         self.read_mapped().map(|(module, _)| module)
+    }
+
+    /// The module and any warnings, if it is valid. If not, every error in it.
+    pub fn read_verified(self) -> Result<(Module, Diagnostics), Diagnostics> {
+        let (module, map) = self.read_mapped()?;
+        let diagnostics = self.explain(&module, map.as_ref(), &verify::diagnose(&module));
+        if diagnostics.has_errors() { Err(diagnostics) } else { Ok((module, diagnostics)) }
     }
 
     fn read_mapped(self) -> Result<(Module, Option<SourceMap>), Diagnostics> {
@@ -63,5 +73,40 @@ impl<'a> Source<'a> {
             module.source_filename = self.name.into();
         }
         Ok((module, map))
+    }
+
+    /// Gives the verifier's findings their places in the text.
+    fn explain(
+        self,
+        module: &Module,
+        map: Option<&SourceMap>,
+        findings: &[Finding],
+    ) -> Diagnostics {
+        let text = map.filter(|_| !findings.is_empty()).map(|map| (map, Lines::new(self.bytes)));
+        let mark = |place: Place, label: &str| {
+            let (map, lines) = text.as_ref()?;
+            // What the upgrade of an old file added has no line of its own, but its function has.
+            let offset = map.offset(place).or_else(|| match place {
+                Place::Inst(func, _) | Place::Block(func, _) => {
+                    map.offset(Place::Global(func.into()))
+                }
+                _ => None,
+            })?;
+            Some(Mark::new(lines, offset, None, label))
+        };
+        let items = findings.iter().map(|finding| {
+            let related = finding.related.iter().filter_map(|(place, label)| mark(*place, label));
+            let marks: Vec<_> =
+                mark(finding.place, &finding.context).into_iter().chain(related).collect();
+            let mut message = finding.message.clone();
+            if marks.is_empty() {
+                // With no line to show, the finding's own account of the place stands in.
+                let place =
+                    [&finding.context, &finding.excerpt].into_iter().filter(|it| !it.is_empty());
+                message.extend(place.flat_map(|it| ["\n", it]));
+            }
+            Diagnostic { is_error: finding.severity == Severity::Error, message, marks }
+        });
+        Diagnostics { file: self.name.into(), items: items.collect() }
     }
 }
