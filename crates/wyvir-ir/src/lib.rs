@@ -34,6 +34,7 @@ pub mod analysis;
 pub mod builder;
 pub mod fold;
 pub mod partition;
+pub mod edit;
 pub mod verify;
 
 pub use align::Align;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Body;
-use crate::{Inst, Value};
+use crate::{Inst, Instruction, Value};
 
 /// One operand of one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -102,6 +102,22 @@ impl Body {
             let operands = &mut self.insts[inst].operands;
             operands.push(value);
             self.uses.note_use(value, inst, operands.len() - 1);
+        }
+    }
+
+    /// Every instruction that can use a value, detached ones included, in the order of creation.
+    pub(crate) fn live_insts(&self) -> impl Iterator<Item = (Inst, &Instruction)> {
+        self.insts.iter()
+    }
+
+    /// Replaces every operand that is a constant or a global.
+    pub(crate) fn map_constants(&mut self, mut replace: impl FnMut(Value) -> Value) {
+        let operands = self.insts.values_mut().flat_map(|data| &mut data.operands);
+        for operand in operands.filter(|operand| operand.is_constant()) {
+            let new = replace(*operand);
+            if std::mem::replace(operand, new) != new {
+                self.uses = UseLists::default();
+            }
         }
     }
 }
