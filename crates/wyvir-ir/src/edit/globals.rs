@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::error::{describe_global, describe_local, refuse, require_same_type};
 use super::substitute::Substitution;
 use super::{EditError, User, Users};
-use crate::metadata::{Metadata, Node, from_slot};
+use crate::metadata::Metadata;
 use crate::{Constant, Global, Md, Module, Place, Use, Value};
 
 impl Module {
@@ -134,22 +134,10 @@ impl Module {
             return Ok(());
         }
         let gone: FxHashSet<Md> = wrappers.iter().copied().collect();
-        let nulled = |node: &Node| {
-            let is_ref = |position: usize| {
-                node.kind().fields().get(position).is_none_or(|it| it.ty.is_ref())
-            };
-            let slots = node.slots().iter().enumerate().map(|(position, &slot)| {
-                let is_gone =
-                    is_ref(position) && from_slot(slot).is_some_and(|it| gone.contains(&it));
-                if is_gone { 0 } else { slot }
-            });
-            let mut nulled = Node::from_slots(node.kind(), slots.collect());
-            nulled.distinct = node.distinct;
-            nulled
-        };
+        let is_gone = |md| gone.contains(&md);
         let changed = self.metadata.iter().filter_map(|(md, _)| {
             let node = self.metadata.node(md)?;
-            node.operands().any(|it| gone.contains(&it)).then(|| (md, nulled(node)))
+            node.operands().any(is_gone).then(|| (md, node.without_refs(is_gone)))
         });
         for (md, node) in changed.collect::<Vec<_>>() {
             self.metadata.define(md, node);

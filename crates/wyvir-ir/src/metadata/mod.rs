@@ -4,6 +4,7 @@ mod attachments;
 pub mod dwarf;
 mod merge;
 mod node;
+mod rebuild;
 mod schema;
 
 use std::ops::Index;
