@@ -25,16 +25,18 @@ mod value;
 
 pub mod bitcode;
 pub mod escape;
+pub mod graph;
 pub mod source;
 pub mod text;
 mod upgrade;
 
 // Making, checking and changing it.
 pub mod analysis;
+pub mod api;
 pub mod builder;
+pub mod edit;
 pub mod fold;
 pub mod partition;
-pub mod edit;
 pub mod verify;
 
 pub use align::Align;

@@ -8,6 +8,8 @@ pub use wyvir_target as target;
 /// The pages of the manual, whose examples run as tests.
 #[cfg(all(doctest, feature = "llvm"))]
 mod manual {
+    #[doc = include_str!("../../../docs/editing.md")]
+    mod editing {}
     #[doc = include_str!("../../../docs/compiling.md")]
     mod compiling {}
     #[doc = include_str!("../../../docs/jit.md")]

@@ -1,6 +1,8 @@
 //! The subcommands, one to a module.
 
+mod api;
 mod build;
+mod cfg;
 mod check;
 mod compile_options;
 mod convert;
@@ -21,6 +23,8 @@ pub enum Command {
     Build(build::Args),
     Link(link::Args),
     Disasm(disasm::Args),
+    Api(api::Args),
+    Cfg(cfg::Args),
     Run(run::Args),
     Targets(targets::Args),
     Info(info::Args),
@@ -34,6 +38,8 @@ impl Command {
             Self::Opt(args) => opt::run(args),
             Self::Build(args) => build::run(args),
             Self::Link(args) => link::run(args),
+            Self::Api(args) => api::run(args),
+            Self::Cfg(args) => cfg::run(args),
             Self::Disasm(args) => disasm::run(args),
             Self::Run(args) => run::run(args),
             Self::Targets(args) => targets::run(args),

@@ -1,5 +1,6 @@
 //! Constants. A [`Constant`] is a plain value; a module's [`Constants`] gives it a handle.
 
+mod decimal;
 pub mod float;
 mod int;
 mod pool;

@@ -1,6 +1,8 @@
 //! The integration tests of the IR, in one binary.
 
 mod analysis;
+mod edit;
+mod graph;
 mod layout;
 mod model;
 mod parse;
