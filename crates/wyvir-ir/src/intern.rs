@@ -32,6 +32,13 @@ impl InternIndex {
         self.0.insert_unique(spread(hash), (hash, slot), |&(hash, _)| spread(hash));
     }
 
+    pub fn clear(&mut self) {
+        // Clearing takes time for the whole capacity, which one huge use must not leave behind.
+        let keep = self.0.len().max(256);
+        self.0.clear();
+        self.0.shrink_to(keep, |&(hash, _)| spread(hash));
+    }
+
     pub fn remove(&mut self, hash: u32, slot: u32) {
         if let Ok(entry) = self.0.find_entry(spread(hash), |&entry| entry == (hash, slot)) {
             entry.remove();

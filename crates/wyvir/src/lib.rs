@@ -14,6 +14,8 @@ mod manual {
     mod compiling {}
     #[doc = include_str!("../../../docs/jit.md")]
     mod jit {}
+    #[doc = include_str!("../../../docs/text.md")]
+    mod text {}
     #[doc = include_str!("../../../docs/targets.md")]
     mod targets {}
 }

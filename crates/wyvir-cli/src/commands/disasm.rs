@@ -1,12 +1,14 @@
 //! `wyvir disasm`: machine code to assembly.
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::num::ParseIntError;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use wyvir::llvm::disasm::{Disassembler, DisassemblerBuilder, ObjectFile};
 use wyvir::llvm::{Llvm, write_file};
+
+use crate::files;
 
 /// Turn machine code into assembly
 #[derive(clap::Args)]
@@ -50,7 +52,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     match &args.output {
-        Some(path) if path != Path::new("-") => {
+        Some(path) if !files::is_standard(path) => {
             let mut listing = Vec::new();
             args.list(&mut listing)?;
             Ok(write_file(path, listing)?)
@@ -68,8 +70,8 @@ impl Args {
         let Some(path) = &self.file else {
             return self.list_bare(&parse_hex(self.hex.as_deref().unwrap_or_default())?, out);
         };
-        let name = || path.display().to_string();
-        let bytes = read(path).with_context(name)?;
+        let name = || files::name(path);
+        let bytes = files::read(path)?;
         if self.raw {
             return self.list_bare(&bytes, out);
         }
@@ -97,15 +99,6 @@ impl Args {
         let builder = builder.hex_immediates(self.hex_immediates).comments(self.comments);
         Ok(builder.alternate_syntax(self.alternate_syntax).build()?)
     }
-}
-
-fn read(path: &Path) -> io::Result<Vec<u8>> {
-    if path != Path::new("-") {
-        return std::fs::read(path);
-    }
-    let mut bytes = Vec::new();
-    io::stdin().read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 fn address(text: &str) -> Result<u64, ParseIntError> {

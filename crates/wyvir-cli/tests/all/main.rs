@@ -3,5 +3,6 @@
 mod api;
 mod cfg;
 mod compiling;
+mod reading;
 mod run;
 mod targets;

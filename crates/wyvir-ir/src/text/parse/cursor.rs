@@ -284,6 +284,7 @@ impl<'a> Cursor<'a> {
         let found = match token.chars().next() {
             None => "the end of the file".into(),
             Some('/') if self.ahead(1) == b'*' => "a comment that never ends".into(),
+            Some('\x1b') => "a terminal's colour code".into(),
             Some(first) if !first.is_ascii_graphic() => match token.to_str() {
                 Ok(_) => format!("the character U+{:04X}", u32::from(first)),
                 Err(_) => format!("the byte 0x{:02X}", token[0]),

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::entity::grown_entry;
 use crate::escape::spell_name;
+use crate::intern::{InternIndex, short_hash};
 
 /// What follows a sigil.
 #[derive(Clone, Debug)]
@@ -35,7 +36,8 @@ pub(super) struct Symbols<'a, T> {
     /// How far past its length `dense` may grow at once.
     slack: usize,
     sparse: FxHashMap<u32, T>,
-    named: FxHashMap<Cow<'a, [u8]>, T>,
+    named: Vec<(Cow<'a, [u8]>, T)>,
+    index: InternIndex,
     /// The lowest number that the next definition may take.
     pub next_number: u32,
 }
@@ -48,8 +50,8 @@ impl<T> Default for Symbols<'_, T> {
 
 impl<'a, T> Symbols<'a, T> {
     pub fn with_slack(slack: usize) -> Self {
-        let (sparse, named) = Default::default();
-        Self { dense: Vec::new(), slack, sparse, named, next_number: 0 }
+        let (dense, sparse, named, index) = Default::default();
+        Self { dense, slack, sparse, named, index, next_number: 0 }
     }
 
     #[inline(always)]
@@ -59,10 +61,16 @@ impl<'a, T> Symbols<'a, T> {
                 Some(Some(found)) => Some(found),
                 _ => self.sparse.get(number),
             },
-            Name::Text(text) => self.named.get(text),
+            Name::Text(text) => {
+                let slot = self
+                    .index
+                    .find(short_hash(&**text), |slot| self.named[slot as usize].0 == *text)?;
+                Some(&self.named[slot as usize].1)
+            }
         }
     }
 
+    /// Sets what a number stands for, or a name that is not in the table yet.
     #[inline]
     pub fn insert(&mut self, name: Name<'a>, item: T) {
         match name {
@@ -70,7 +78,10 @@ impl<'a, T> Symbols<'a, T> {
                 *grown_entry(&mut self.dense, number as usize) = Some(item);
             }
             Name::Number(number) => _ = self.sparse.insert(number, item),
-            Name::Text(text) => _ = self.named.insert(text, item),
+            Name::Text(text) => {
+                self.index.insert(short_hash(&*text), self.named.len() as u32);
+                self.named.push((text, item));
+            }
         }
     }
 
@@ -89,10 +100,8 @@ impl<'a, T> Symbols<'a, T> {
     }
 
     pub fn clear(&mut self) {
-        // Clearing takes time for the whole capacity, which one huge function must not leave behind.
-        let keep = self.named.len().max(256);
+        self.index.clear();
         self.named.clear();
-        self.named.shrink_to(keep);
         self.sparse = FxHashMap::default();
         self.dense.clear();
         self.next_number = 0;
