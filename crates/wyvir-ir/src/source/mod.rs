@@ -45,7 +45,7 @@ impl<'a> Source<'a> {
     /// The module and any warnings, if it is valid. If not, every error in it.
     pub fn read_verified(self) -> Result<(Module, Diagnostics), Diagnostics> {
         let (module, map) = self.read_mapped()?;
-        let diagnostics = self.explain(&module, map.as_ref(), &verify::diagnose(&module));
+        let diagnostics = self.explain(map.as_ref(), &verify::diagnose(&module));
         if diagnostics.has_errors() { Err(diagnostics) } else { Ok((module, diagnostics)) }
     }
 
@@ -76,12 +76,7 @@ impl<'a> Source<'a> {
     }
 
     /// Gives the verifier's findings their places in the text.
-    fn explain(
-        self,
-        module: &Module,
-        map: Option<&SourceMap>,
-        findings: &[Finding],
-    ) -> Diagnostics {
+    fn explain(self, map: Option<&SourceMap>, findings: &[Finding]) -> Diagnostics {
         let text = map.filter(|_| !findings.is_empty()).map(|map| (map, Lines::new(self.bytes)));
         let mark = |place: Place, label: &str| {
             let (map, lines) = text.as_ref()?;
