@@ -34,6 +34,7 @@ mod upgrade;
 pub mod analysis;
 pub mod api;
 pub mod builder;
+pub mod debug_info;
 pub mod edit;
 pub mod fold;
 pub mod partition;

@@ -9,7 +9,7 @@ use crate::instruction::{
     Access, Alloca, CastOp, Flags, Op, Operands, Ordering, RmwOp, SyncScope, typing,
 };
 use crate::layout::{DataLayout, LayoutCache, TypeLayout};
-use crate::{Align, Constant, Inst, Instruction, Module, Type, Value, ValueKind};
+use crate::{Align, Constant, Inst, Instruction, Md, Module, Type, Value, ValueKind};
 
 /// For a module that does not say where it will run: no machine wants more alignment than this.
 static STRICTEST: LazyLock<DataLayout> =
@@ -107,22 +107,22 @@ impl Builder<'_> {
     /// reserve it again and the optimiser can keep it in a register.
     #[track_caller]
     pub fn stack_slot(&mut self, ty: impl Into<Type>) -> Value {
-        let start = self.after_stack_slots();
-        let position = std::mem::replace(&mut self.state.position, start);
-        let location = self.state.location.take();
+        let resume = self.go_to_stack_slots();
         let slot = self.alloca(ty);
-        (self.state.position, self.state.location) = (position, location);
+        (self.state.position, self.state.location) = resume;
         self.state.memory.last_slot = self.instruction(slot);
         slot
     }
 
-    /// Where the next stack slot goes.
-    pub(super) fn after_stack_slots(&self) -> Position {
-        let body = self.body();
-        let Some(entry) = body.entry() else { return self.state.position };
-        let last = self.state.memory.last_slot.filter(|&it| body.block_of(it) == Some(entry));
-        let next = last.map_or_else(|| body.insts(entry).next(), |last| body.next(last));
-        next.map_or(Position::End(entry), Position::Before)
+    /// Moves to where the next stack slot goes, with no location, and returns what it replaced.
+    pub(super) fn go_to_stack_slots(&mut self) -> (Position, Option<Md>) {
+        let (body, position) = (self.body(), self.state.position);
+        if let Some(entry) = body.entry() {
+            let last = self.state.memory.last_slot.filter(|&it| body.block_of(it) == Some(entry));
+            let next = last.map_or_else(|| body.insts(entry).next(), |last| body.next(last));
+            self.state.position = next.map_or(Position::End(entry), Position::Before);
+        }
+        (position, self.state.location.take())
     }
 
     /// Stack memory for one `ty`, reserved each time this place is reached. See also

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod branches;
 mod calls;
+mod debug;
 mod error;
 mod globals;
 mod intrinsics;
