@@ -341,15 +341,10 @@ impl DebugBuilder<'_> {
     fn append(&mut self, owner: Md, field: Field, item: Md) {
         let metadata = &mut self.module.metadata;
         let Some(node) = metadata.node(owner).cloned() else { return };
-        let old = metadata.node(node.md(field));
-        let items =
-            Node::tuple(old.into_iter().flat_map(Node::items).chain([Some(item)])).distinct();
-        match node.md(field).filter(|_| old.is_some_and(|it| it.distinct)) {
-            Some(list) => metadata.define(list, items),
-            None => {
-                let list = metadata.add(items);
-                metadata.define(owner, node.with_md(field, list));
-            }
+        if !node.md(field).is_some_and(|list| metadata.push_item(list, item)) {
+            let old = metadata.node(node.md(field)).into_iter().flat_map(Node::items);
+            let list = metadata.add(Node::tuple(old.chain([Some(item)])).distinct());
+            metadata.define(owner, node.with_md(field, list));
         }
     }
 }

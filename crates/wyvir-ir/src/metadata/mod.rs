@@ -116,6 +116,17 @@ impl MetadataPool {
         self.has_duplicates |= self.replace(md, metadata.into()) != md;
     }
 
+    /// Appends an item to `tuple` in place, and says whether it could: only a distinct tuple can grow.
+    pub(crate) fn push_item(&mut self, tuple: Md, item: Md) -> bool {
+        match self.arena.get_mut(tuple) {
+            Ok(Metadata::Node(node)) if node.distinct && node.kind() == NodeKind::Tuple => {
+                node.push_item(item);
+                true
+            }
+            _ => false,
+        }
+    }
+
     /// Stores `metadata` in `md`, and returns the handle under which it is found.
     #[track_caller]
     fn replace(&mut self, md: Md, metadata: Metadata) -> Md {

@@ -123,6 +123,14 @@ impl Node {
         list.iter().map(|&slot| from_slot(slot))
     }
 
+    /// Appends an item to a tuple.
+    pub(super) fn push_item(&mut self, item: Md) {
+        let mut slots = std::mem::take(&mut self.slots).into_vec();
+        slots.reserve_exact(1);
+        slots.push(to_slot(Some(item)));
+        self.slots = slots.into();
+    }
+
     /// The elements of an expression.
     pub fn elements(&self) -> &[u64] {
         if self.kind == NodeKind::Expression { &self.slots } else { &[] }

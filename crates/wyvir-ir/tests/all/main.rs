@@ -3,6 +3,8 @@
 mod analysis;
 mod edit;
 mod graph;
+mod builder;
+mod fold;
 mod layout;
 mod model;
 mod parse;
