@@ -240,7 +240,7 @@ impl DebugBuilder<'_> {
         ty: SourceType,
     ) -> Local {
         let node = self.declared(NodeKind::LocalVariable, name, scope.into(), line);
-        Local(self.add(node.with_md(Field::Type, ty.0)))
+        Local(self.retained(node.with_md(Field::Type, ty.0)))
     }
 
     /// The parameter at `index`, counting from zero. LLVM numbers only the first 65,535, so a later
@@ -255,13 +255,13 @@ impl DebugBuilder<'_> {
     ) -> Local {
         let number = u16::try_from(index.saturating_add(1)).unwrap_or(0);
         let node = self.declared(NodeKind::LocalVariable, name, scope.into(), line);
-        Local(self.add(node.with_md(Field::Type, ty.0).with(Field::Arg, number.into())))
+        Local(self.retained(node.with_md(Field::Type, ty.0).with(Field::Arg, number.into())))
     }
 
     /// A label.
     pub fn label(&mut self, name: impl AsRef<[u8]>, scope: LocalScope, line: u32) -> Label {
         let node = self.declared(NodeKind::Label, name, scope.into(), line);
-        Label(self.add(node))
+        Label(self.retained(node))
     }
 
     /// A place in the source, for [`Builder::set_location`](crate::Builder::set_location). For code
@@ -289,16 +289,36 @@ impl DebugBuilder<'_> {
         (!text.as_ref().is_empty()).then(|| self.module.metadata.string(text))
     }
 
+    /// A scope and those around it, innermost first.
+    fn outwards(&self, scope: Option<Md>) -> impl Iterator<Item = (Md, &Node)> {
+        let metadata = &self.module.metadata;
+        let with_node = |scope: Option<Md>| scope.zip(metadata.node(scope));
+        // Nodes made by other means may form a cycle.
+        std::iter::successors(with_node(scope), move |it| with_node(it.1.md(Field::Scope)))
+            .take(metadata.capacity())
+    }
+
     /// The file of a scope, or of the nearest around it that has one.
     fn file_of(&self, scope: Scope) -> Option<Md> {
-        let metadata = &self.module.metadata;
-        let outwards =
-            std::iter::successors(Some(scope.0), |&it| metadata.node(it)?.md(Field::Scope));
-        // Nodes made by other means may form a cycle.
-        outwards.take(metadata.capacity()).find_map(|scope| match metadata.node(scope)? {
-            node if node.kind() == NodeKind::File => Some(scope),
-            node => node.md(Field::File),
+        self.outwards(Some(scope.0)).find_map(|(scope, node)| match node.kind() {
+            NodeKind::File => Some(scope),
+            _ => node.md(Field::File),
         })
+    }
+
+    /// Adds a variable or a label to its function's list, so that a debugger knows of it even when
+    /// the optimiser has removed it.
+    fn retained(&mut self, node: Node) -> Md {
+        let function = self
+            .outwards(node.md(Field::Scope))
+            .find(|it| it.1.kind() == NodeKind::Subprogram)
+            .map(|it| it.0);
+        let known = self.module.metadata.capacity();
+        let added = self.add(node);
+        if let Some(function) = function.filter(|_| added.index() >= known) {
+            self.append(function, Field::RetainedNodes, added);
+        }
+        added
     }
 
     fn placed(&self, kind: NodeKind, scope: Scope, line: u32) -> Node {

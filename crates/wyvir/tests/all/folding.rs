@@ -5,7 +5,7 @@ use wyvir::constant::{ConstKind, Int};
 use wyvir::prelude::*;
 use wyvir::types::FloatKind;
 
-use crate::{call, compile, pick};
+use crate::{call, pick};
 
 const WIDTHS: [u32; 12] = [1, 2, 7, 8, 16, 31, 32, 64, 65, 80, 128, 200];
 
@@ -112,7 +112,10 @@ fn folded_constants_equal_what_the_jit_computes() {
         b.finish().unwrap();
     }
     assert!(seeds.len() > 2000);
-    let code = compile(&module);
+    // The instructions that some CPUs have for `bfloat` flush its subnormal numbers to zero.
+    let baseline = TargetMachine::builder().opt_level(OptLevel::O0).build().unwrap();
+    let engine = Engine::builder().compiler(wyvir::Compiler::new(&baseline)).build().unwrap();
+    let code = engine.compile(&module).unwrap();
     for name in seeds.iter().map(|seed| format!("same{seed}")) {
         let text =
             || wyvir::text::Printer::new(&module).global(module.function(&name).unwrap().global());
@@ -150,10 +153,11 @@ fn folded_constants_equal_llvms_own_folding() {
         b.ret(value);
         b.finish().unwrap();
     }
-    let [ours, theirs] = modules.map(|module| module.to_llvm().unwrap());
-    let mut theirs = theirs;
+    let [ours, mut theirs] = modules.map(|module| module.to_llvm().unwrap());
     theirs.optimize(&Passes::pipeline("instsimplify"), None).unwrap();
-    let (ours, theirs) = (ours.to_text().unwrap(), theirs.to_text().unwrap());
+    // When the second half of a double-double is zero, its sign means nothing.
+    let second_halves = |text: String| text.replace("8000000000000000\n", "0000000000000000\n");
+    let [ours, theirs] = [ours, theirs].map(|module| second_halves(module.to_text().unwrap()));
     for (ours, theirs) in ours.split("define").zip(theirs.split("define")) {
         assert_eq!(ours, theirs);
     }

@@ -44,9 +44,13 @@ fn any_type(rng: &mut Rng, module: &mut Module) -> Type {
     }
 }
 
+/// The globals other than intrinsics, which have no address.
+fn addressable(module: &Module) -> Vec<Global> {
+    module.globals.iter().filter(|it| !it.1.name().starts_with(b"llvm.")).map(|it| it.0).collect()
+}
+
 fn constant(rng: &mut Rng, module: &mut Module, ty: &Type) -> Value {
-    let globals = module.globals.iter().map(|it| Value::from(it.0));
-    let global = rng.choice(Vec::from_iter(globals));
+    let global = rng.choice(addressable(module));
     let members = match (ty, module.structs.body(ty)) {
         (Type::Array(array), _) => vec![array.element.clone(); array.len as usize],
         (Type::Vector(vector), _) => vec![vector.element.clone(); vector.len as usize],
@@ -59,7 +63,7 @@ fn constant(rng: &mut Rng, module: &mut Module, ty: &Type) -> Value {
         (3, Type::Int(64), Some(global)) => {
             return wyvir::fold::cast(module, CastOp::PtrToInt, global, ty).unwrap();
         }
-        (_, Type::Ptr { space: 0, .. }, Some(global)) => return global,
+        (_, Type::Ptr { space: 0, .. }, Some(global)) => return global.into(),
         (_, Type::Ptr { .. }, _) => Constant::zero(ty),
         (_, Type::Int(_), _) => Constant::int(ty, rng.i128(..) >> rng.u32(..128)),
         (3..=6, Type::Float(FloatKind::Half | FloatKind::BFloat), _) => {
@@ -96,13 +100,9 @@ impl Generator<'_> {
         let (x, y, other) = (self.value_of(&ty), self.value_of(&ty), self.value_of(&to));
         let (pointer, flag, lane) =
             (self.value_of(&Type::PTR), self.value_of(&Type::I1), self.value_of(ty.scalar()));
-        let functions = self.b.module().globals.functions().map(|it| it.0);
-        let callee = pick(
-            self.rng,
-            &Vec::from_iter(
-                functions.filter(|&it| !self.b.module().globals[it].name().starts_with(b"llvm.")),
-            ),
-        );
+        let module = self.b.module();
+        let functions = addressable(module).into_iter().filter_map(|it| module.globals.as_func(it));
+        let callee = pick(self.rng, &Vec::from_iter(functions));
         let params = self.b.module()[callee].signature().params.clone();
         let args = Vec::from_iter(params.iter().map(|ty| self.value_of(ty)));
         let rng = &mut *self.rng;
@@ -187,7 +187,7 @@ fn random_module(seed: u64) -> Module {
         }
     }
     let debug = rng.bool().then(|| {
-        let file = module.debug().file(name(rng), name(rng));
+        let file = module.debug().file("random.c", name(rng));
         (file, module.debug().unit(file, Language::C11, name(rng), true))
     });
     for line in 1..4 {
