@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use wyvir::constant::{ConstKind, Int};
+use wyvir::instruction::typing::cast_is_valid;
 use wyvir::prelude::*;
 use wyvir::types::FloatKind;
 
@@ -41,6 +42,19 @@ fn number(rng: &mut Rng, ty: &Type) -> Constant {
     Constant::int(ty, value)
 }
 
+/// Whether LLVM's machine code for a cast is right for every operand.
+fn is_exact(op: CastOp, from: &Type, to: &Type) -> bool {
+    let (from_bits, to_bits) = (from.primitive_bits().unwrap(), to.primitive_bits().unwrap());
+    match op {
+        // x87 has bit patterns that are not numbers.
+        CastOp::BitCast => to_bits != 80,
+        // It rounds twice on the way to 16 bits, and lets no wide integer overflow to infinity.
+        CastOp::FpTrunc => to_bits > 16 || *from == Type::F32,
+        CastOp::SiToFp | CastOp::UiToFp => from_bits <= if to_bits > 16 { 128 } else { 16 },
+        _ => true,
+    }
+}
+
 /// A random operation, on operands that pass through `input`.
 fn operation(
     b: &mut Builder<'_>,
@@ -56,17 +70,8 @@ fn operation(
         1 if ty.is_float() => b.fneg(left),
         1..=3 => {
             let to = pick(rng, &types);
-            let mut casts = CastOp::ALL.to_vec();
-            casts.retain(|&op| wyvir::instruction::typing::cast_is_valid(op, &ty, &to));
-            // LLVM rounds twice on the way to the 16-bit formats, and x87 has bit patterns that
-            // are not numbers.
-            let rounds_twice = to.primitive_bits() == Some(16)
-                && to.is_float()
-                && ty.primitive_bits() > Some(24)
-                && ty != Type::F32;
-            casts.retain(|&op| {
-                !(rounds_twice || op == CastOp::BitCast && to.primitive_bits() == Some(80))
-            });
+            let is_valid = |&op: &CastOp| cast_is_valid(op, &ty, &to) && is_exact(op, &ty, &to);
+            let casts = Vec::from_iter(CastOp::ALL.iter().copied().filter(is_valid));
             if casts.is_empty() { left } else { b.cast(pick(rng, &casts), left, to) }
         }
         _ => {
@@ -123,11 +128,12 @@ fn folded_constants_equal_what_the_jit_computes() {
     }
 }
 
-/// This reaches what no machine here computes exactly: double-double, and narrowing in one step.
+/// This reaches what no machine here computes exactly: double-double, and the other casts.
 #[test]
 fn folded_constants_equal_llvms_own_folding() {
     let ppc = Type::Float(FloatKind::PpcFp128);
-    let types = [Type::F16, Type::BF16, Type::F64, ppc, Type::I32, Type::I64, Type::Int(100)];
+    let integers = [32, 64, 100, 200].map(Type::Int);
+    let types = [[Type::F16, Type::BF16, Type::F64, ppc], integers].concat();
     let mut modules = [Module::new("folding"), Module::new("folding")];
     for (seed, side) in (0..600).flat_map(|seed| [(seed, 0), (seed, 1)]) {
         let mut rng = Rng::with_seed(seed);
