@@ -22,7 +22,7 @@
 //! |---|---|
 //! | build IR | [`Module::define`], [`Builder`], [`debug_info`], [`fold`] |
 //! | read, write and check it | [`text`], [`bitcode`], [`verify`] |
-//! | inspect and change it | [`Body`], [`analysis`] |
+//! | inspect and change it | [`Body`], [`analysis`], [`edit`] |
 //! | ask about a target | [`Triple`], [`DataLayout`], [`target`] |
 #![cfg_attr(
     feature = "llvm",
@@ -73,6 +73,8 @@ mod manual {
     mod jit {}
     #[doc = include_str!("../../../docs/text.md")]
     mod text {}
+    #[doc = include_str!("../../../docs/kaleidoscope.md")]
+    mod kaleidoscope {}
     #[doc = include_str!("../../../docs/targets.md")]
     mod targets {}
 }

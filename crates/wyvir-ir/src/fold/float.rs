@@ -116,10 +116,13 @@ fn exact(kind: FloatKind, bits: u128) -> Option<(BigInt, i32)> {
     }
     in_format!(kind, parts(bits), {
         let [high, low] = halves(bits).map(parts::<Double>);
-        let (high, low) = (high?, low?);
-        let exponent = high.1.min(low.1);
-        Some(((high.0 << (high.1 - exponent)) + (low.0 << (low.1 - exponent)), exponent))
+        Some(sum(high?, low?))
     })
+}
+
+fn sum(a: (BigInt, i32), b: (BigInt, i32)) -> (BigInt, i32) {
+    let exponent = a.1.min(b.1);
+    ((a.0 << (a.1 - exponent)) + (b.0 << (b.1 - exponent)), exponent)
 }
 
 /// The number of a format that is nearest to `mantissa` times two to the `exponent`.
@@ -127,6 +130,12 @@ fn nearest(mantissa: &BigInt, exponent: i32, kind: FloatKind) -> u128 {
     fn round<F: Float>(negative: bool, mantissa: u128, exponent: i32) -> u128 {
         let text = format!("{}0x{mantissa:x}p{exponent}", if negative { "-" } else { "" });
         text.parse::<F>().expect("it is a hexadecimal float").to_bits()
+    }
+    if kind == FloatKind::PpcFp128 {
+        let high = nearest(mantissa, exponent, FloatKind::Double);
+        let Some((taken, scale)) = exact(FloatKind::Double, high) else { return high };
+        let (rest, exponent) = sum((mantissa.clone(), exponent), (-taken, scale));
+        return high | nearest(&rest, exponent, FloatKind::Double) << 64;
     }
     // Bits far below any format's precision matter only in whether there are any.
     let dropped = mantissa.bits().saturating_sub(128);

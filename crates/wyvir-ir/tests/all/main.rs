@@ -1,10 +1,10 @@
 //! The integration tests of the IR, in one binary.
 
 mod analysis;
-mod edit;
-mod graph;
 mod builder;
+mod edit;
 mod fold;
+mod graph;
 mod layout;
 mod model;
 mod parse;
