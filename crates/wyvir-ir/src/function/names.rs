@@ -113,6 +113,11 @@ impl Body {
         self.names.set(value, name);
     }
 
+    /// Whether any name has or once had this byte, which is quicker to tell than whether one does.
+    pub(crate) fn ever_named_with(&self, byte: u8) -> bool {
+        self.names.text.contains(&byte)
+    }
+
     /// The argument, block or instruction that has this name.
     pub fn value_named(&self, name: impl AsRef<[u8]>) -> Option<Value> {
         let key = self.names.find(name.as_ref())?;

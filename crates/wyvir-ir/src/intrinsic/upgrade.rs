@@ -9,10 +9,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Intrinsic, is_reserved};
 use crate::attr::{AttrKind, AttrList, Attribute};
 use crate::global::{Function, GlobalData};
-use crate::instruction::{Call, CallSite, Op};
+use crate::instruction::{BinaryOp, Call, CallSite, Op};
 use crate::metadata::{MdKind, Metadata};
 use crate::types::FunctionType;
-use crate::{Body, Constant, Func, Global, Inst, Instruction, Module, Type, Value};
+use crate::{Constant, Func, Global, Inst, Instruction, Module, Type, Value};
 
 /// The start of an old name, and what stands there today.
 const RENAMED: &[(&str, &str)] = &[
@@ -23,6 +23,15 @@ const RENAMED: &[(&str, &str)] = &[
     ("llvm.invariant.group.barrier", "llvm.launder.invariant.group"),
     ("llvm.aarch64.thread.pointer", "llvm.thread.pointer"),
     ("llvm.arm.thread.pointer", "llvm.thread.pointer"),
+];
+
+/// The intrinsics whose calls lose their markers and attributes even to a change of name.
+const CALLED_AFRESH: &[&str] = &[
+    "llvm.bitreverse",
+    "llvm.convert.from.fp16",
+    "llvm.ctpop",
+    "llvm.objectsize",
+    "llvm.thread.pointer",
 ];
 
 /// How the calls of an outdated declaration change.
@@ -40,6 +49,8 @@ enum Change {
     Splice,
     /// A named struct is rebuilt from the literal one that is returned.
     NamedResult,
+    /// What `llvm.coro.end` returned now comes from `llvm.coro.is_in_ramp`.
+    CoroutineEnd,
     /// The calls go.
     Remove,
 }
@@ -64,7 +75,11 @@ pub(crate) fn upgrade(module: &mut Module) {
             Some((intrinsic, overloads)) if intrinsic.is_mangled_as(&overloads, name) => {
                 module[func].attrs = intrinsic.attrs(signature);
             }
-            Some(it) => outdated.push(Outdated { func, change: Change::Name, successor: Some(it) }),
+            Some(it) => {
+                let change =
+                    if CALLED_AFRESH.contains(&it.0.name()) { Change::Pad } else { Change::Name };
+                outdated.push(Outdated { func, change, successor: Some(it) });
+            }
             None => outdated.extend(old_form(module, func)),
         }
     }
@@ -118,10 +133,11 @@ fn old_form(module: &Module, func: Func) -> Option<Outdated> {
         ("ctlz" | "cttz", [_]) | ("objectsize", [_, _, _]) => pad(&[Type::I1]),
         ("objectsize", [_, _]) => pad(&[Type::I1, Type::I1]),
         ("ptr.annotation" | "var.annotation", [_, text, _, _]) => pad(std::slice::from_ref(text)),
-        ("coro.end", [_, _]) => {
-            ret = Type::Void;
-            pad(&[Type::Token])
+        ("coro.end", [_, _] | [_, _, _]) if ret == Type::I1 => {
+            (params, ret) = (vec![Type::PTR, Type::I1, Type::Token], Type::Void);
+            Change::CoroutineEnd
         }
+        ("coro.end", [_, _]) => pad(&[Type::Token]),
         ("memcpy" | "memmove" | "memset", [_, _, _, _, _]) => Change::Align(3),
         ("masked.load" | "masked.gather", [_, _, _, _]) => Change::Align(1),
         ("masked.store" | "masked.scatter", [_, _, _, _]) => Change::Align(2),
@@ -202,6 +218,7 @@ fn replace(module: &mut Module, old: &Outdated, calls: &[(Func, Inst)]) {
             (Change::Name, Some(callee), _) => call.data().operands[0] = callee.into(),
             (Change::Pad, Some(callee), _) => call.pad(callee),
             (Change::Align(position), Some(callee), _) => call.move_align(callee, position),
+            (Change::CoroutineEnd, Some(callee), _) => _ = call.end_coroutine(callee),
             (Change::NamedResult, Some(callee), _) => call.rebuild_result(callee),
             _ => {}
         }
@@ -240,13 +257,11 @@ impl OldCall<'_> {
         }
     }
 
-    /// Removes the attachments but for the location and those that are `kept`.
-    fn drop_attachments(&mut self, kept: &[MdKind]) {
+    /// Removes the attachments but for the location.
+    fn drop_attachments(&mut self) {
         let body = &mut self.module[self.func].body;
         for (kind, _) in body.attachments(self.inst).to_vec() {
-            if !kept.contains(&kind) {
-                body.attach(self.inst, kind, None);
-            }
+            body.attach(self.inst, kind, None);
         }
     }
 
@@ -256,7 +271,7 @@ impl OldCall<'_> {
         let added = signature.params.iter().skip(args.len());
         args.extend(added.map(|ty| self.module.constants.add(Constant::zero(ty))));
         self.redirect(callee, &args, AttrList::default());
-        self.drop_attachments(&[]);
+        self.drop_attachments();
     }
 
     fn move_align(&mut self, callee: Func, position: usize) {
@@ -284,7 +299,7 @@ impl OldCall<'_> {
         self.redirect(callee, &args, attrs);
         match self.data().call_site_mut() {
             Some(site) if is_masked => site.tail = tail,
-            _ => self.drop_attachments(&[]),
+            _ => self.drop_attachments(),
         }
     }
 
@@ -296,7 +311,7 @@ impl OldCall<'_> {
         match ty.and_then(|ty| self.module.declare_intrinsic(intrinsic, &[ty]).ok()) {
             Some(callee) => {
                 self.redirect(callee, &[slot], AttrList::default());
-                self.drop_attachments(&[]);
+                self.drop_attachments();
             }
             // Markers on anything but a stack slot no longer mean anything.
             None => self.erase(),
@@ -311,8 +326,39 @@ impl OldCall<'_> {
         let callee = self.module.declare_intrinsic(Intrinsic::lookup(name)?, &overloads).ok()?;
         let distance = self.module.constants.int(Type::I32, offset.unsigned_abs());
         self.redirect(callee, &[left, right, distance], AttrList::default());
-        self.drop_attachments(&[]);
+        self.drop_attachments();
         self.module[self.func].body.set_name(self.inst, "");
+        Some(())
+    }
+
+    /// Puts a new instruction before the call, at the same location.
+    fn emit(&mut self, data: Instruction) -> Value {
+        let body = &mut self.module[self.func].body;
+        let new = body.create(data);
+        body.insert_before(self.inst, new);
+        body.attach(new, MdKind::DBG, body.location(self.inst));
+        new.into()
+    }
+
+    /// Moves the call to a new instruction, so that another can take over its uses.
+    fn step_aside(&mut self) -> Value {
+        let call = self.data().clone();
+        self.emit(call)
+    }
+
+    fn end_coroutine(&mut self, callee: Func) -> Option<()> {
+        self.pad(callee);
+        let body = &mut self.module[self.func].body;
+        if body.uses(self.inst).is_empty() {
+            body.set_name(self.inst, "");
+            return Some(());
+        }
+        self.step_aside();
+        let in_ramp =
+            self.module.declare_intrinsic(Intrinsic::lookup("llvm.coro.is_in_ramp")?, &[]).ok()?;
+        self.redirect(in_ramp, &[], AttrList::default());
+        let operands = [self.step_aside(), self.module.constants.add(true)];
+        *self.data() = Instruction::new(Op::Binary(BinaryOp::Xor), Type::I1, &operands);
         Some(())
     }
 
@@ -320,30 +366,20 @@ impl OldCall<'_> {
         let named = self.data().ty.clone();
         let (args, attrs) = (self.call().args.to_vec(), self.call().site.attrs.clone());
         self.redirect(callee, &args, attrs);
-        self.drop_attachments(&[]);
+        self.drop_attachments();
+        let (literal, result) = (self.data().ty.clone(), self.step_aside());
         let mut whole = self.module.constants.add(Constant::poison(&named));
-        let (inst, body) = (self.inst, &mut self.module[self.func].body);
-        let location = body.location(inst);
-        let emit = |body: &mut Body, data| {
-            let new = body.create(data);
-            body.insert_before(inst, new);
-            body.attach(new, MdKind::DBG, location);
-            new
-        };
-        let literal = body[inst].ty.clone();
-        let result = emit(body, body[inst].clone()).into();
         let mut fields = (0..).zip(literal.parts()).peekable();
         while let Some((index, ty)) = fields.next() {
             let path = || [index].into_iter().collect();
             let field =
-                emit(body, Instruction::new(Op::ExtractValue(path()), ty.clone(), &[result]));
-            let insert =
-                Instruction::new(Op::InsertValue(path()), named.clone(), &[whole, field.into()]);
+                self.emit(Instruction::new(Op::ExtractValue(path()), ty.clone(), &[result]));
+            let insert = Instruction::new(Op::InsertValue(path()), named.clone(), &[whole, field]);
             match fields.peek() {
-                Some(_) => whole = emit(body, insert).into(),
-                None => body[inst] = insert,
+                Some(_) => whole = self.emit(insert),
+                None => *self.data() = insert,
             }
         }
-        body.set_name(inst, "");
+        self.module[self.func].body.set_name(self.inst, "");
     }
 }

@@ -7,7 +7,7 @@ use wyvir_target::Arch;
 
 use super::checker::Checker;
 use super::types::Facts;
-use super::{Check, check_instruction};
+use super::{Check, operands};
 use crate::analysis::{Cfg, Dominators};
 use crate::attr::AttrKind;
 use crate::global::Function;
@@ -31,6 +31,7 @@ pub(super) struct BodyChecker<'a, 'c> {
     pub func: Func,
     pub function: &'a Function,
     pub body: &'a Body,
+    pub entry: Option<Block>,
     /// The function's `!dbg`.
     pub subprogram: Option<Md>,
     /// Whether the result of each `invoke` that was asked about is all that enters its block.
@@ -46,6 +47,7 @@ pub(super) struct BodyChecker<'a, 'c> {
     dominators: OnceCell<Dominators>,
     /// Whether every instruction so far has the operands that it should.
     is_well_formed: bool,
+    has_zero_bytes: bool,
     swift_errors: Vec<Value>,
 }
 
@@ -62,6 +64,7 @@ impl<'a> Checker<'a> {
             func,
             function,
             body,
+            entry: body.entry(),
             subprogram: module.globals[func].metadata.get(MdKind::DBG),
             sole_entries: FxHashMap::default(),
             debug_args: FxHashMap::default(),
@@ -70,6 +73,7 @@ impl<'a> Checker<'a> {
             cfg: OnceCell::new(),
             dominators: OnceCell::new(),
             is_well_formed: true,
+            has_zero_bytes: body.ever_named_with(0),
             swift_errors: body.args().filter(is_swift_error).map(Value::from).collect(),
         }
         .run();
@@ -179,8 +183,8 @@ impl<'a> BodyChecker<'a, '_> {
             }
             self.is_well_formed = false;
         }
-        if body.name(block).contains(&0) {
-            self.checker.error(place, "a name cannot hold a zero byte".into());
+        if self.has_zero_bytes && body.name(block).contains(&0) {
+            self.checker.error(place, "a name cannot hold a zero byte");
         }
     }
 
@@ -195,14 +199,13 @@ impl<'a> BodyChecker<'a, '_> {
         } else if *op == Op::Phi
             && self.body.prev(inst).is_some_and(|it| self.body[it].op.is_debug())
         {
-            let check = Err("a debug record cannot come before a `phi`".into());
-            self.checker.note_debug(self.at(inst), check);
+            self.checker.warning(self.at(inst), "a debug record cannot come before a `phi`");
         }
     }
 
     #[inline]
     fn instruction(&mut self, block: Block, inst: Inst, data: &'a Instruction) {
-        let check = check_instruction(self.module, Some(self.function), data)
+        let check = operands::check(self.module, Some(self.function), data)
             .and_then(|()| self.checker.types.check(&data.ty));
         if let Err(message) = check {
             self.checker.error(self.at(inst), message);
@@ -224,10 +227,10 @@ impl<'a> BodyChecker<'a, '_> {
     /// What is asked of a well-formed instruction, beyond its operands' being in reach.
     #[inline]
     fn operation(&mut self, block: Block, inst: Inst, data: &'a Instruction) -> Check {
-        let name = self.body.name(inst);
-        if !name.is_empty() {
+        if data.ty.is_void() || self.has_zero_bytes {
+            let name = self.body.name(inst);
             ensure!(
-                !data.ty.is_void(),
+                name.is_empty() || !data.ty.is_void(),
                 "this `{}` gives no value, so it cannot have a name",
                 data.op.name()
             );
@@ -307,7 +310,8 @@ impl<'a> BodyChecker<'a, '_> {
                 let name = self.spell(value);
                 self.note(
                     used.user,
-                    Err(format!("{name} can only be loaded, stored to or passed as `swifterror`")),
+                    Err(format!("{name} can only be loaded, stored to or passed as `swifterror`")
+                        .into()),
                 );
             }
         }

@@ -7,7 +7,7 @@ use crate::attr::{AttrKind, AttrList, AttrSet, Attribute};
 use crate::constant::ConstKind;
 use crate::global::Function;
 use crate::instruction::{Call, CallConv, CallSite, CastOp, Flags, Op, TailKind};
-use crate::{Inst, Instruction, Type, Value};
+use crate::{Inst, Instruction, Place, Type, Value};
 
 /// How many call sites a thread remembers. Those that are not shared would only fill memory.
 const REMEMBERED_SITES: usize = 1 << 13;
@@ -150,6 +150,12 @@ impl<'a> BodyChecker<'a, '_> {
         if self.subprogram.is_some() && self.body.location(inst).is_none() {
             self.checker.note_debug(self.at(inst), self.unlocated_call(call.callee));
         }
+        if let Some(callee) =
+            callee.filter(|it| it.conv != site.conv || *it.signature() != site.signature)
+            && kind == CalleeKind::Ordinary
+        {
+            self.mismatched_call(inst, &call, callee);
+        }
         match callee.filter(|_| kind == CalleeKind::Intrinsic) {
             Some(callee) => self.intrinsic_call(
                 inst,
@@ -159,6 +165,29 @@ impl<'a> BodyChecker<'a, '_> {
             ),
             None => Ok(()),
         }
+    }
+
+    /// Warns of a direct call that disagrees with its callee. LLVM takes it, and may delete it.
+    #[cold]
+    fn mismatched_call(&mut self, inst: Inst, call: &Call<'a>, callee: &Function) {
+        let (used, declared) = (&call.site.signature, callee.signature());
+        // C calls a function that has no prototype as if it were variadic.
+        let is_unprototyped = used.ret == declared.ret
+            && ((declared.variadic && declared.params.is_empty())
+                || (used.variadic && used.params == declared.params));
+        let (declared, used) = if callee.conv != call.site.conv {
+            (callee.conv.to_string(), call.site.conv.to_string())
+        } else if is_unprototyped {
+            return;
+        } else {
+            (Type::from(declared.clone()).to_string(), Type::from(used.clone()).to_string())
+        };
+        let Some(global) = call.callee.as_global() else { return };
+        let message =
+            format!("{} is declared as `{declared}`, but called as `{used}`", self.spell(global));
+        self.checker
+            .warning(self.at(inst), message)
+            .relate(Place::Global(global), "it is declared here");
     }
 
     fn variadic_argument(
@@ -191,8 +220,13 @@ impl<'a> BodyChecker<'a, '_> {
         let declared = callee.map_or(const { &AttrSet::EMPTY }, |callee| callee.attrs.param(index));
         let has = |kind| own.has(kind) || declared.has(kind);
         if has(AttrKind::ImmArg) {
+            // LLVM gives a target's intrinsic its attributes, whatever the declaration says.
+            let is_reserved = call.callee.as_global().is_some_and(|it| {
+                let traits = &self.checker.survey.globals[it.index()];
+                traits.is_reserved && traits.intrinsic.is_none()
+            });
             ensure!(
-                declared.has(AttrKind::ImmArg),
+                is_reserved || declared.has(AttrKind::ImmArg),
                 "argument {position} can be `immarg` only if the parameter is"
             );
             let kind = self.module.constants.of(arg).map(|constant| &constant.kind);

@@ -10,7 +10,7 @@ use super::constants::ConstantFaults;
 use super::debug::Scopes;
 use super::globals::Traits;
 use super::types::{StructFacts, Types};
-use super::{Check, Finding, Severity};
+use super::{Check, Finding, Message, Severity};
 use crate::attr::AttrSet;
 use crate::instruction::CallSite;
 use crate::text::Printer;
@@ -72,14 +72,24 @@ impl<'a> Checker<'a> {
     }
 
     #[cold]
-    pub fn report(&mut self, severity: Severity, place: Place, message: String) -> &mut Finding {
-        let finding = Finding::new((self.module, &self.survey.printer), severity, place, message);
+    pub fn report(
+        &mut self,
+        severity: Severity,
+        place: Place,
+        message: impl Into<Message>,
+    ) -> &mut Finding {
+        let finding = Finding::new(self.survey, severity, place, *message.into().0);
         self.findings.push_mut(finding)
     }
 
     #[cold]
-    pub fn error(&mut self, place: Place, message: String) -> &mut Finding {
+    pub fn error(&mut self, place: Place, message: impl Into<Message>) -> &mut Finding {
         self.report(Severity::Error, place, message)
+    }
+
+    #[cold]
+    pub fn warning(&mut self, place: Place, message: impl Into<Message>) -> &mut Finding {
+        self.report(Severity::Warning, place, message)
     }
 
     /// Reports the error of a check, if it has one.
@@ -94,7 +104,7 @@ impl<'a> Checker<'a> {
     #[inline]
     pub fn note_debug(&mut self, place: Place, check: Check) {
         if let Err(message) = check {
-            self.report(Severity::Warning, place, message);
+            self.warning(place, message);
         }
     }
 

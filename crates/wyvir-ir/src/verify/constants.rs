@@ -2,7 +2,7 @@
 
 use super::checker::Checker;
 use super::types::Facts;
-use super::{Check, check_instruction};
+use super::{Check, Message, operands};
 use crate::constant::{ConstExpr, ConstKind};
 use crate::instruction::{BinaryOp, CastOp, Op};
 use crate::{Constant, Instruction, Type, Value, ValueKind};
@@ -12,7 +12,7 @@ use crate::{Constant, Instruction, Type, Value, ValueKind};
 pub(super) struct ConstantFaults {
     /// By [`Const::index`](crate::Const::index): one more than a position in `messages`, or 0.
     faults: Vec<u32>,
-    messages: Vec<String>,
+    messages: Vec<Message>,
 }
 
 impl<'a> Checker<'a> {
@@ -37,7 +37,7 @@ impl<'a> Checker<'a> {
     /// Checks a value that must be a constant or a global, and returns its type.
     pub fn constant_operand(&self, value: Value) -> Check<&'a Type> {
         ensure!(value.is_constant(), "a constant is needed here, not a value of a function");
-        let ty = self.module.type_of(None, value).map_err(|bad| bad.to_string())?;
+        let ty = self.module.type_of(None, value)?;
         self.live_constant(value).map(|()| ty)
     }
 
@@ -124,7 +124,7 @@ impl<'a> Checker<'a> {
             }
             ConstKind::Expr(expr) => self.expression(expr, ty)?,
             ConstKind::BlockAddress { function, block } => {
-                let data = module.globals.get(*function).map_err(|bad| bad.to_string())?;
+                let data = module.globals.get(*function)?;
                 let body = data.as_function().map(|function| &function.body);
                 let Some(body) = body.filter(|body| body.is_placed(*block)) else {
                     fail!("`blockaddress` names a block that is not in {}", self.spell(*function));
@@ -189,7 +189,7 @@ impl<'a> Checker<'a> {
         );
         ensure!(is_allowed, "`{name}` cannot be a constant expression; use an instruction");
         ensure!(inst.ty == *ty, "this `{name}` gives `{}`, but has the type `{ty}`", inst.ty);
-        check_instruction(self.module, None, inst)?;
+        operands::check(self.module, None, inst)?;
         if let Some((start, end)) = in_range {
             ensure!(matches!(inst.op, Op::Gep(_)), "`{name}` cannot have an `inrange`");
             ensure!(start < end, "`inrange({start}, {end})` is empty");

@@ -44,7 +44,8 @@ impl<'a> BodyChecker<'a, '_> {
                 if first != ty {
                     check = Err(format!(
                         "exceptions in this function have the type `{first}`, not `{ty}`"
-                    ));
+                    )
+                    .into());
                 }
             }
             self.note(inst, check);

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::text::Printer;
-use crate::{Module, Place};
+use super::checker::Survey;
+use crate::Place;
 
 /// How many bytes of IR a finding quotes.
 const EXCERPT_LEN: usize = 200;
@@ -13,7 +13,7 @@ const EXCERPT_LEN: usize = 200;
 pub enum Severity {
     /// LLVM refuses the module.
     Error,
-    /// LLVM takes the module, but drops its debug info.
+    /// LLVM takes the module, but drops its debug info or compiles a call that cannot work.
     Warning,
 }
 
@@ -37,7 +37,7 @@ pub struct Finding {
 
 impl Finding {
     pub(super) fn new(
-        (module, printer): (&Module, &Printer<'_>),
+        Survey { module, printer, .. }: &Survey<'_>,
         severity: Severity,
         place: Place,
         message: String,

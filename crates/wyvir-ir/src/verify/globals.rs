@@ -103,7 +103,7 @@ impl<'a> Checker<'a> {
             |alias: Global| module[alias].operands().flat_map(|it| globals_in(module, it));
         let aliases = module.globals.iter().map(|(global, _)| global).filter(is_alias);
         for alias in cycles(aliases, |alias| aliased(alias).filter(is_alias)) {
-            self.error(Place::Global(alias), "this alias leads back to itself".into());
+            self.error(Place::Global(alias), "this alias leads back to itself");
         }
     }
 

@@ -110,9 +110,7 @@ impl<'a> Checker<'a> {
 
     fn wrapped(&self, value: Value) -> Check {
         match value.as_global() {
-            Some(global) => {
-                self.module.globals.get(global).map(drop).map_err(|bad| bad.to_string())
-            }
+            Some(global) => Ok(self.module.globals.get(global).map(drop)?),
             None => self.constant_operand(value).map(drop),
         }
     }

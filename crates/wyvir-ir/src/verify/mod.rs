@@ -29,7 +29,7 @@ macro_rules! ensure {
 /// Returns the formatted message as an error.
 macro_rules! fail {
     ($($message:tt)+) => {
-        return Err($crate::verify::message(format_args!($($message)+)))
+        return Err($crate::verify::Message::from(format_args!($($message)+)))
     };
 }
 
@@ -65,13 +65,19 @@ pub use finding::{Finding, Severity, VerifyErrors};
 pub use operands::check_instruction;
 
 /// The result of one check: on failure, what is wrong.
-type Check<T = ()> = Result<T, String>;
+type Check<T = ()> = Result<T, Message>;
 
-/// Formats a message, out of the way of the checks that pass.
-#[cold]
-#[inline(never)]
-fn message(arguments: std::fmt::Arguments<'_>) -> String {
-    std::fmt::format(arguments)
+/// What is wrong. It is one word, so that a check returns in registers.
+#[derive(Clone)]
+#[expect(clippy::box_collection, reason = "the box is for the size")]
+struct Message(Box<String>);
+
+impl<T: std::fmt::Display> From<T> for Message {
+    #[cold]
+    #[inline(never)]
+    fn from(text: T) -> Self {
+        Self(Box::new(text.to_string()))
+    }
 }
 
 /// How many instructions make another thread worth starting.

@@ -23,9 +23,9 @@ impl Checker<'_> {
         let (mut flags, mut required) = (FxHashMap::default(), Vec::new());
         for (name, nodes) in &pool.named {
             if name.is_empty() {
-                self.error(Place::Module, "named metadata needs a name".into());
+                self.error(Place::Module, "named metadata needs a name");
             } else if name.starts_with(b"llvm.dbg.") && name != "llvm.dbg.cu" {
-                self.note_debug(Place::Module, Err(format!("LLVM does not know `!{name}`")));
+                self.warning(Place::Module, format!("LLVM does not know `!{name}`"));
             }
             for &md in nodes {
                 let Some(node) = pool.node(md) else {
@@ -50,10 +50,7 @@ impl Checker<'_> {
                         self.note(place, check);
                     }
                     b"llvm.dbg.cu" if node.kind() != NodeKind::CompileUnit => {
-                        self.note_debug(
-                            place,
-                            Err("`!llvm.dbg.cu` can only list compile units".into()),
-                        );
+                        self.warning(place, "`!llvm.dbg.cu` can only list compile units");
                     }
                     _ => {}
                 }
@@ -71,7 +68,7 @@ impl Checker<'_> {
         let has = |part| self.module.flag(format!("aarch64-elf-pauthabi-{part}")).is_some();
         if has("platform") != has("version") {
             let message = "the flags \"aarch64-elf-pauthabi-platform\" and \"aarch64-elf-pauthabi-version\" go together";
-            self.error(Place::Module, message.into());
+            self.error(Place::Module, message);
         }
         if let Some(&unit) =
             pool.named("llvm.dbg.cu").first().filter(|&&unit| pool.node(unit).is_some())
@@ -80,7 +77,7 @@ impl Checker<'_> {
             let message = format!(
                 "LLVM drops debug info unless the flag \"Debug Info Version\" is {DEBUG_INFO_VERSION}"
             );
-            self.note_debug(Place::Metadata(unit), Err(message));
+            self.warning(Place::Metadata(unit), message);
         }
     }
 

@@ -32,6 +32,11 @@ pub fn check_instruction(
     function: Option<&Function>,
     inst: &Instruction,
 ) -> Result<(), String> {
+    check(module, function, inst).map_err(|message| *message.0)
+}
+
+#[inline]
+pub(super) fn check(module: &Module, function: Option<&Function>, inst: &Instruction) -> Check {
     let body = function.map(|function| &function.body);
     let mut types = SmallVec::<[&Type; 8]>::new();
     for (position, &operand) in (1..).zip(&inst.operands) {
@@ -408,7 +413,7 @@ impl<'a> Typed<'a> {
         ensure!(!path.is_empty(), "`{}` needs an index", self.name());
         path.iter().try_fold(aggregate, |ty, &index| {
             let member = self.module.structs.member(ty, index.into());
-            member.ok_or_else(|| format!("`{ty}` has no member {index}"))
+            member.ok_or_else(|| format!("`{ty}` has no member {index}").into())
         })
     }
 

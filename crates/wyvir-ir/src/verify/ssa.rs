@@ -6,16 +6,17 @@ use crate::instruction::Op;
 use crate::{Block, Inst, Instruction, Place, Type, Value, ValueKind};
 
 impl<'a> BodyChecker<'a, '_> {
-    /// Checks each operand of a well-formed instruction, but for a callee that is a constant.
+    /// Checks each operand of a well-formed instruction, but for a constant callee, which is
+    /// checked with its call.
     #[inline]
     pub fn operands(&mut self, block: Block, inst: Inst, data: &'a Instruction) {
-        let entry = self.body.entry();
+        let is_call = matches!(data.op, Op::Call(_) | Op::Invoke(_) | Op::CallBr(_));
         for (position, &operand) in data.operands.iter().enumerate() {
             let check = match operand.kind() {
                 ValueKind::Inst(def) => {
                     let passed = self.checker.scratch.passed[def.index()];
                     let is_near = passed == Some(block)
-                        || (passed == entry && !matches!(self.body[def].op, Op::Invoke(_)));
+                        || (passed == self.entry && !matches!(self.body[def].op, Op::Invoke(_)));
                     if !is_near || matches!(data.op, Op::Phi) {
                         self.far_use(block, inst, position, def);
                     }
@@ -24,6 +25,7 @@ impl<'a> BodyChecker<'a, '_> {
                 ValueKind::Arg(_) => continue,
                 ValueKind::Block(target) => self.block_operand(data, target),
                 ValueKind::Metadata(_) => continue,
+                _ if is_call && position == 0 => continue,
                 ValueKind::Const(_) | ValueKind::Global(_) => {
                     match self.checker.live_constant(operand) {
                         Err(_) if is_exempt(data, position, operand) => continue,
@@ -42,7 +44,7 @@ impl<'a> BodyChecker<'a, '_> {
             "block {} has no place in the function",
             self.spell(target)
         );
-        let fits = Some(target) != self.body.entry() || !data.op.is_terminator();
+        let fits = Some(target) != self.entry || !data.op.is_terminator();
         ensure!(fits, "nothing can branch to the entry block, {}", self.spell(target));
         ensure!(!data.op.is_debug(), "a debug record cannot describe a block");
         Ok(())
@@ -53,7 +55,7 @@ impl<'a> BodyChecker<'a, '_> {
         let data = &self.body[inst];
         let Some(home) = self.body.block_of(def).filter(|&it| self.body.is_placed(it)) else {
             let message = format!("{} is used, but has no place in the function", self.spell(def));
-            return self.note(inst, Err(message));
+            return self.note(inst, Err(message.into()));
         };
         if is_wrapped(data, position) {
             return;
@@ -133,7 +135,8 @@ impl<'a> BodyChecker<'a, '_> {
                 check = Err(format!(
                     "this `phi` lacks an entry for the edge from {}",
                     self.spell(*source)
-                ));
+                )
+                .into());
             }
         }
         self.checker.scratch.edges = edges;
@@ -147,14 +150,13 @@ fn is_wrapped(data: &Instruction, position: usize) -> bool {
     data.op.is_debug() || param() == Some(&Type::Metadata)
 }
 
-/// Whether an operand may be what is otherwise only called. A callee is checked with its call.
+/// Whether an operand may be what is otherwise only called.
 #[cold]
 fn is_exempt(data: &Instruction, position: usize, operand: Value) -> bool {
     let call = data.as_call();
     let is_attached = |(tag, operands): (&bstr::BString, &[Value])| {
         tag == "clang.arc.attachedcall" && operands.contains(&operand)
     };
-    (position == 0 && call.is_some())
-        || (operand.as_global().is_some()
-            && (is_wrapped(data, position) || call.is_some_and(|it| it.bundles().any(is_attached))))
+    operand.as_global().is_some()
+        && (is_wrapped(data, position) || call.is_some_and(|it| it.bundles().any(is_attached)))
 }

@@ -50,13 +50,15 @@ impl Checker<'_> {
                 offset == 0 || !(is_scalar || ty == access),
                 "the offset in this `!tbaa` tag is inside a scalar"
             );
-            // What is above a scalar has been checked with it.
-            if found && (has_sizes || is_scalar) {
+            if found && has_sizes {
                 break;
             }
-            let start;
-            (ty, start) = self.field_at(ty, offset, bits, has_sizes)?;
-            offset -= start;
+            let (inner, start) = self.field_at(ty, offset, bits, has_sizes)?;
+            // What is above a scalar has been checked with it.
+            if found && is_scalar {
+                break;
+            }
+            (ty, offset) = (inner, offset - start);
         }
         ensure!(found, "the offset in this `!tbaa` tag does not lead to its access type");
         Ok(())
@@ -120,7 +122,7 @@ impl Checker<'_> {
             }
         }
         found.ok_or_else(|| {
-            format!("the `!tbaa` type {} has no field at offset {offset}", self.spell(ty))
+            format!("the `!tbaa` type {} has no field at offset {offset}", self.spell(ty)).into()
         })
     }
 }

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Check;
 use super::graph::{Step, walk};
-use crate::layout::{LayoutCache, TypeLayout};
+use crate::layout::{LayoutCache, SizeError, TypeLayout};
 use crate::types::{FunctionType, Shared, StructName, TargetType};
 use crate::{Module, Type};
 
@@ -54,11 +54,12 @@ impl<'a> StructFacts<'a> {
             }
             Step::Done(name) => {
                 let Some(&body) = bodies.get(name) else { return };
-                let flaw = Type::Struct(body.clone()).flaw().map_or(Ok(()), Err);
-                match flaw.and_then(|()| join(&body.fields, &all.facts, &mut known)) {
+                match outer_layer(&Type::Struct(body.clone()))
+                    .and_then(|()| join(&body.fields, &all.facts, &mut known))
+                {
                     Ok(facts) => _ = all.facts.insert(name, facts),
                     Err(why) => {
-                        all.faults.push(format!("in `{}`: {why}", Type::Named(name.clone())))
+                        all.faults.push(format!("in `{}`: {}", Type::Named(name.clone()), why.0))
                     }
                 }
             }
@@ -97,14 +98,14 @@ impl<'a> Types<'a> {
     }
 
     pub fn signature(&mut self, signature: &'a Shared<FunctionType>) -> Check {
-        Type::Function(signature.clone()).flaw().map_or(Ok(()), Err)?;
+        outer_layer(&Type::Function(signature.clone()))?;
         signature.params.iter().chain([&signature.ret]).try_for_each(|ty| self.check(ty).map(drop))
     }
 
     /// The layout of a well-formed type, if it has a size.
     #[inline]
-    pub fn measure(&mut self, ty: &Type) -> Check<TypeLayout> {
-        self.layouts.measure(ty, &self.module.structs).map_err(|error| error.to_string())
+    pub fn measure(&mut self, ty: &Type) -> Result<TypeLayout, SizeError> {
+        self.layouts.measure(ty, &self.module.structs)
     }
 
     /// Checks that memory can hold a type, which `user` asks it to.
@@ -120,6 +121,10 @@ impl<'a> Types<'a> {
     }
 }
 
+fn outer_layer(ty: &Type) -> Check {
+    ty.flaw().map_or(Ok(()), |why| Err(why.into()))
+}
+
 fn facts<'a>(
     ty: &'a Type,
     structs: &FxHashMap<Name<'a>, Facts>,
@@ -131,7 +136,7 @@ fn facts<'a>(
     if let Some(&facts) = known.get(ty) {
         return Ok(facts);
     }
-    ty.flaw().map_or(Ok(()), Err)?;
+    outer_layer(ty)?;
     let inner = join(ty.parts(), structs, known)?;
     let facts = match ty {
         Type::Vector(vector) if vector.scalable => inner | Facts::SCALABLE,

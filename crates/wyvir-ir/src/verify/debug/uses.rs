@@ -55,10 +55,8 @@ impl BodyChecker<'_, '_> {
         };
         let owner = self.checker.survey.scopes.subprogram(md);
         if kind != NodeKind::Location {
-            self.checker.note_debug(
-                self.at(inst),
-                Err("the `!dbg` of an instruction must be a `!DILocation`".into()),
-            );
+            self.checker
+                .warning(self.at(inst), "the `!dbg` of an instruction must be a `!DILocation`");
         } else if let Some(owner) =
             owner.filter(|_| self.subprogram.is_some() && owner != self.subprogram)
         {
@@ -66,7 +64,7 @@ impl BodyChecker<'_, '_> {
                 "this location is in {}, the subprogram of another function",
                 self.spell(owner)
             );
-            self.checker.note_debug(self.at(inst), Err(message));
+            self.checker.warning(self.at(inst), message);
         }
     }
 
