@@ -110,6 +110,12 @@ fn upgrade_debug_calls(module: &mut Module) {
                 None => unused.retain(|callee| !old.operands.contains(callee)),
             }
         }
+        // A call could do without a location, but a record cannot be written without one.
+        let body = &mut module[func].body;
+        let is_lost = |&inst: &Inst| body[inst].op.is_debug() && body.location(inst).is_none();
+        for inst in body.all_insts().filter(is_lost).collect::<Vec<_>>() {
+            _ = body.erase(inst);
+        }
     }
     let in_constants = module.constants.iter().flat_map(|(_, it)| it.operands().iter().copied());
     for value in module.globals.iter().flat_map(|(_, data)| data.operands()).chain(in_constants) {
