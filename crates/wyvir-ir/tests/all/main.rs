@@ -8,3 +8,5 @@ mod graph;
 mod layout;
 mod model;
 mod parse;
+mod partition;
+mod print;

@@ -8,5 +8,7 @@ mod linking;
 mod machines;
 mod modules;
 mod parts;
+mod partition;
+mod printing;
 mod processes;
 mod support;
