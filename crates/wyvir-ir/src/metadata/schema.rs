@@ -46,8 +46,6 @@ pub enum Presence {
     Optional,
     /// It may be left out, but is always printed.
     Shown,
-    /// It must be given, but is printed only unless it has its default.
-    Needed,
     /// It must be given, and is always printed.
     Required,
 }
@@ -291,7 +289,7 @@ nodes! {
         Scope: Ref Required, Declaration: Ref Shown, Name: Str, File: Ref, Line: U32
     } [Scope Declaration Name File]
     Module "DIModule" {
-        Scope: Ref Required, Name: Str Needed, ConfigMacros: Str, IncludePath: Str, ApiNotes: Str,
+        Scope: Ref Required, Name: Str Required, ConfigMacros: Str, IncludePath: Str, ApiNotes: Str,
         File: Ref, Line: U32, IsDecl: Bool
     } [File Scope Name ConfigMacros IncludePath ApiNotes]
     TemplateTypeParameter "DITemplateTypeParameter" {
@@ -310,11 +308,11 @@ nodes! {
         Align: U32, Annotations: Ref
     } [Scope Name File Type Annotations]
     Label "DILabel" {
-        Scope: Ref Required, Name: Str Needed, File: Ref Needed, Line: U32 Needed, Column: U16,
-        IsArtificial: Bool, CoroSuspendIdx: U32 = ABSENT
+        Scope: Ref Required, Name: Str Required, File: Ref Required, Line: U32 Required,
+        Column: U16, IsArtificial: Bool, CoroSuspendIdx: U32 = ABSENT
     } [Scope Name File]
     GlobalVariableExpression "DIGlobalVariableExpression" {
-        Var: Ref Needed, Expr: Ref Needed
+        Var: Ref Required, Expr: Ref Required
     } [Var Expr]
     ObjcProperty "DIObjCProperty" {
         Name: Str, File: Ref, Line: U32, Setter: Str, Getter: Str, Attributes: U32, Type: Ref
@@ -324,7 +322,7 @@ nodes! {
         Elements: Ref
     } [Scope Entity Name File Elements]
     Macro "DIMacro" {
-        Type: Macro Required, Line: U32, Name: Str Needed, Value: Str
+        Type: Macro Required, Line: U32, Name: Str Required, Value: Str
     } [Name Value]
     MacroFile "DIMacroFile" {
         Type: Macro = 3, Line: U32, File: Ref Required, Nodes: Ref

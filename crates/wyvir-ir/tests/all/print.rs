@@ -105,6 +105,14 @@ fn any_operands_at_all_can_be_printed() {
     }
 }
 
+/// LLVM leaves these out, and then cannot read its own text.
+#[test]
+fn a_required_field_is_printed_even_when_empty() {
+    let text =
+        "\n!all = !{!0}\n\n!0 = !DILabel(scope: !1, name: \"\", file: null, line: 0)\n!1 = !{}\n";
+    assert_eq!(parse(text).unwrap().to_string(), text);
+}
+
 #[test]
 fn a_name_cannot_end_the_comment_that_it_is_in() {
     let module = Module::new("a\n@injected = global i8 0");

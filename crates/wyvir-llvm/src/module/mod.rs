@@ -8,8 +8,8 @@ use std::ffi::CStr;
 use std::rc::Rc;
 use std::{fmt, ptr};
 
-pub use bridge::{ToLlvm, read_through_llvm};
 pub(crate) use bridge::verify;
+pub use bridge::{ToLlvm, read_through_llvm};
 use diagnostics::Diagnostics;
 
 use crate::ffi::*;

@@ -4,22 +4,23 @@ use std::fmt::Write;
 
 use wyvir_ir::partition::{Grain, Options, Plan};
 use wyvir_llvm::jit::{Engine, Object};
-use wyvir_llvm::{Compiler, OptLevel, TargetMachine, Unit};
+use wyvir_llvm::{Compiler, LlvmModule, OptLevel, TargetMachine};
 
 /// What `i64 @main()` returns, and how many parts it took.
 fn run(text: &str, level: OptLevel, options: Option<Options>) -> (i64, usize) {
     let module = wyvir_ir::text::parse(text).unwrap();
-    let plan = options.map(|options| Plan::new(&module, &options));
-    let units: Vec<_> = match &plan {
-        Some(plan) => (plan.parts(&module))
-            .map(|part| Unit::new(part.cost(), move || Ok(part.bitcode(false).unwrap())))
-            .collect(),
-        None => vec![Unit::new(1, || Ok(wyvir_ir::bitcode::write(&module).unwrap()))],
+    let bitcode = match options {
+        Some(options) => {
+            Plan::new(&module, &options).parts(&module).map(|part| part.bitcode(false)).collect()
+        }
+        None => vec![wyvir_ir::bitcode::write(&module)],
     };
-    let machine = TargetMachine::host().unwrap();
-    let compiled = Compiler::new(&machine).passes(level).compile_parts(&units).unwrap();
-    let objects: Vec<_> =
-        compiled.objects.into_iter().map(|it| Object::new("part.o", it)).collect();
+    let compiler = Compiler::new(&TargetMachine::host().unwrap()).passes(level);
+    let compile = |bitcode: Result<Vec<u8>, _>| {
+        let part = LlvmModule::parse(bitcode.unwrap(), "part").unwrap();
+        Object::new("part.o", compiler.compile_llvm(part).unwrap().objects.remove(0))
+    };
+    let objects: Vec<_> = bitcode.into_iter().map(compile).collect();
     let code = Engine::new().unwrap().load_objects(&objects).unwrap();
     // SAFETY: the tests' programs are sound, and each has such a `main`.
     let main = unsafe {

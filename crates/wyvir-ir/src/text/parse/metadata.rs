@@ -157,7 +157,7 @@ impl Parser<'_> {
             Ok(())
         })?;
         for (slot, spec) in specs.iter().enumerate().filter(|(slot, _)| given & 1 << slot == 0) {
-            if matches!(spec.presence, Presence::Needed | Presence::Required) {
+            if spec.presence == Presence::Required {
                 let (kind, field) = (kind.name(), spec.field.name());
                 return Err(self.error(start, format!("a `!{kind}` needs the field `{field}:`")));
             }

@@ -137,14 +137,13 @@ impl<'a> Writer<'a> {
 
     #[inline]
     fn is_shown(&self, node: &Node, spec: &FieldSpec, slot: u64) -> bool {
-        if matches!(spec.presence, Presence::Shown | Presence::Required) {
+        if spec.presence != Presence::Optional {
             return true;
         }
         shown_by_context(node, spec.field).unwrap_or_else(|| match spec.ty {
             _ if slot == spec.default => false,
             FieldType::RefOrUnsigned => !self.wrapped_int(slot).is_some_and(|it| it.0.is_zero()),
-            // A field that must be given has to stay, or the text could not be read.
-            FieldType::Str if spec.presence == Presence::Optional => {
+            FieldType::Str => {
                 !self.module.metadata.text(from_slot(slot)).is_some_and(|text| text.is_empty())
             }
             _ => true,

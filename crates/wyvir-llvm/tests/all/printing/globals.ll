@@ -1,4 +1,4 @@
-target datalayout = "e-P1-A5"
+target datalayout = "e-i128:128-P1-A5"
 target triple = "x86_64-unknown-linux-gnu"
 module asm "first \22line\22"
 module asm ""
