@@ -2,6 +2,7 @@
 //!
 //! Each part of the package has a directory here, whose `register` adds its classes and functions.
 
+mod binding;
 mod ir;
 mod jit;
 
@@ -11,6 +12,7 @@ use pyo3::prelude::*;
 #[pymodule(gil_used = true)]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    binding::register(&submodule(module, "binding")?)?;
     ir::register(&submodule(module, "ir")?)?;
     jit::register(&submodule(module, "jit")?)?;
     Ok(())

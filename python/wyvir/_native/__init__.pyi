@@ -1,5 +1,6 @@
+from . import binding as binding
 from . import ir as ir
 from . import jit as jit
 
-__all__ = ["__version__", "ir", "jit"]
+__all__ = ["__version__", "binding", "ir", "jit"]
 __version__: str

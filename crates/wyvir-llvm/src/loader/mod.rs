@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use libloading::Library;
 use wyvir_target::Backend;
 
-use crate::process::Busy;
+use crate::process::{Busy, alone};
 use crate::protect::{on_fatal_error, protect};
 use crate::{Error, Result, ffi};
 
@@ -81,6 +81,9 @@ impl Llvm {
     /// The release whose IR Wyvir writes, which is the oldest that it can use.
     pub const OLDEST_MAJOR: u32 = 22;
 
+    /// The triple of this process.
+    pub const HOST_TRIPLE: &str = env!("WYVIR_HOST_TRIPLE");
+
     /// Returns the process's libLLVM, finding and opening it on the first call.
     ///
     /// If `WYVIR_LIBLLVM` is set, only that file is tried. Otherwise the order is the
@@ -119,7 +122,7 @@ impl Llvm {
 
     /// The triple of this process.
     pub fn host_triple(self) -> &'static str {
-        env!("WYVIR_HOST_TRIPLE")
+        Llvm::HOST_TRIPLE
     }
 
     /// LLVM's name for this machine's CPU.
@@ -137,20 +140,20 @@ impl Llvm {
     /// Sets one of LLVM's command-line options, such as `-force-vector-width=4`, for the rest of the
     /// process. LLVM ignores one that it does not know.
     ///
-    /// # Safety
-    /// No other thread may be using LLVM, which reads its options without a lock.
-    pub unsafe fn set_option(self, option: &str) -> Result<()> {
+    /// It waits until no other thread is inside LLVM, which reads its options without a lock.
+    pub fn set_option(self, option: &str) -> Result<()> {
         let name = option.trim_start_matches('-');
         if ["help", "version"].iter().any(|fatal| name.starts_with(fatal)) || name == "h" {
             return Err(Error::Misuse(format!("LLVM would end the process on `{option}`")));
         }
         let option = ffi::c_string(option)?;
         let arguments = [c"wyvir".as_ptr(), option.as_ptr()];
-        let _busy = Busy::enter();
-        protect(|| {
-            // SAFETY: the count is the array's; the rest is the caller's promise.
-            unsafe { ffi::LLVMParseCommandLineOptions(2, arguments.as_ptr(), c"".as_ptr()) };
-            Ok(())
+        alone(|| {
+            protect(|| {
+                // SAFETY: the count is the array's, and no other thread is inside LLVM.
+                unsafe { ffi::LLVMParseCommandLineOptions(2, arguments.as_ptr(), c"".as_ptr()) };
+                Ok(())
+            })
         })
     }
 

@@ -6,6 +6,7 @@
 
 use std::cell::Cell;
 use std::marker::PhantomData;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::thread;
 use std::time::Duration;
@@ -50,6 +51,16 @@ impl Drop for Busy {
             BUSY_THREADS.fetch_sub(1, SeqCst);
         }
     }
+}
+
+/// Runs `work` while the other threads are kept out of LLVM, as they are for a fork.
+pub(crate) fn alone<T>(work: impl FnOnce() -> T) -> T {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
+    before();
+    let result = work();
+    in_parent();
+    result
 }
 
 /// Polls, since forks are rare and a lock would itself need care across one.

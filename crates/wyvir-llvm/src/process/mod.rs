@@ -5,4 +5,4 @@ mod fork;
 pub(crate) mod isolate;
 
 pub use crash::report_crashes;
-pub(crate) use fork::Busy;
+pub(crate) use fork::{Busy, alone};
