@@ -44,6 +44,10 @@ pub enum Error {
     #[error("{0}")]
     Parse(String),
 
+    /// Wyvir's verifier refuses the module.
+    #[error(transparent)]
+    Verify(#[from] wyvir_ir::verify::VerifyErrors),
+
     /// The module cannot be written as bitcode, which is how it crosses to LLVM.
     #[error(transparent)]
     Write(#[from] wyvir_ir::bitcode::WriteError),

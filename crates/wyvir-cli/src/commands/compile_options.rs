@@ -72,6 +72,8 @@ impl CompileOptions {
             }
         };
         let compiler = Compiler::new(&machine.with_opt_level(self.level()));
+        // Every input is verified as it is read.
+        let compiler = compiler.already_verified(true);
         compiler.passes(self.passes()).remarks(self.remarks()).on_progress(show)
     }
 

@@ -39,6 +39,7 @@ pub struct Compiler {
     passes: Passes,
     exports: Option<Vec<BString>>,
     jobs: usize,
+    already_verified: bool,
     isolated: bool,
     remarks: Option<RemarkFilter>,
     progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
@@ -67,6 +68,7 @@ impl Compiler {
             passes: Passes::level(machine.opt_level()),
             exports: None,
             jobs: 0,
+            already_verified: false,
             isolated: false,
             remarks: None,
             progress: None,
@@ -88,6 +90,12 @@ impl Compiler {
     /// The most threads to use, or 0 for one a core. The code does not depend on it.
     pub fn jobs(self, jobs: usize) -> Compiler {
         Compiler { jobs, ..self }
+    }
+
+    /// Saves verifying a module again, for a caller that has just done so. If it is invalid after all,
+    /// partitioning may panic; LLVM's verifier still guards LLVM.
+    pub fn already_verified(self, already_verified: bool) -> Compiler {
+        Compiler { already_verified, ..self }
     }
 
     /// Whether LLVM runs in child processes, so that even a crash is only an

@@ -7,7 +7,7 @@ use wyvir_ir::partition::{Grain, Options, Part, Plan};
 use wyvir_ir::{Module, bitcode};
 
 use super::{Compilation, Compiler, Meter, Phase, Timings, Unit};
-use crate::module::{LocalNames, verify};
+use crate::module::LocalNames;
 use crate::{FileType, LlvmModule, OptLevel, Result};
 
 impl Compiler {
@@ -65,8 +65,11 @@ impl Compiler {
     }
 
     fn verify(&self, module: &Module, timings: &mut Timings) -> Result<()> {
+        if self.already_verified {
+            return Ok(());
+        }
         Meter::new(self, 0).advance(Phase::Verify, 0);
-        timings.measure(Phase::Verify, || verify(module))
+        Ok(timings.measure(Phase::Verify, || module.verify())?)
     }
 
     fn cut(&self, module: &Module, index: usize, grain: Grain, timings: &mut Timings) -> Plan {

@@ -20,7 +20,7 @@ impl ToLlvm for LlvmModule {
 
 impl ToLlvm for Module {
     fn to_llvm(&self) -> Result<LlvmModule> {
-        verify(self)?;
+        self.verify()?;
         LlvmModule::from_valid(self, LocalNames::Keep)
     }
 }
@@ -46,9 +46,4 @@ pub fn read_through_llvm(bitcode: &[u8]) -> Option<Module> {
     module.verify().ok()?;
     // A newer libLLVM writes newer bitcode too, but its text seldom differs.
     module.to_module().ok().or_else(|| wyvir_ir::text::parse(module.to_text().ok()?).ok())
-}
-
-/// Checks a module before anything of it crosses.
-pub(crate) fn verify(module: &Module) -> Result<()> {
-    LlvmModule::from_valid(module, LocalNames::Drop)?.verify()
 }

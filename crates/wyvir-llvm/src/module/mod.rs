@@ -8,7 +8,6 @@ use std::ffi::CStr;
 use std::rc::Rc;
 use std::{fmt, ptr};
 
-pub(crate) use bridge::verify;
 pub use bridge::{ToLlvm, read_through_llvm};
 use diagnostics::Diagnostics;
 
