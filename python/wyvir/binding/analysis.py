@@ -66,8 +66,8 @@ def _quote(text: str, special: str = r'"\\{}<>|') -> str:
 def view_dot_graph(graph: str, filename: str | None = None, view: bool = False) -> Any:
     """Return a ``graphviz.Source`` for a graph, which a notebook shows as a picture.
 
-    If `view` is true, render it to `filename` instead, open that, and return its path. This needs the
-    ``graphviz`` package.
+    If `view` is true, render it to `filename` instead, open that, and return its path. This needs
+    the ``graphviz`` package.
     """
     source = import_module("graphviz").Source(graph)
     return source.render(filename, view=True) if view else source

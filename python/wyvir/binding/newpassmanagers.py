@@ -198,10 +198,11 @@ class NewPassManager(ObjectRef, FunctionPasses):
         return [Remark(*fields) for fields in said]
 
     def _joined_steps(self) -> list[str | RefPrune]:
-        """Return the steps with neighbouring pipelines as one, so that they share their analyses."""
+        """Return the steps with neighbouring pipelines as one, which shares their analyses."""
         joined: list[str | RefPrune] = []
         for kind, steps in itertools.groupby(self._steps, type):
-            joined += [",".join(map(str, steps))] if kind is str else steps
+            run = list(steps)
+            joined += [",".join(map(str, run))] if kind is str else run
         return joined
 
 

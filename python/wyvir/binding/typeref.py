@@ -123,7 +123,7 @@ class TypeRef(ObjectRef):
 
     @property
     def elements(self) -> Iterator[TypeRef]:
-        """A struct's fields, an array's or vector's element, or a function's result and parameters."""
+        """A struct's fields, a sequence's element, or a function's result and parameters."""
         if self.is_pointer:
             raise ValueError(f"Type {self} is a pointer, which does not know what it points to")
         return map(TypeRef, self._native.parts)

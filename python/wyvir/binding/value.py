@@ -252,8 +252,8 @@ class ValueRef(ObjectRef):
     def attributes(self) -> Iterator[bytes]:
         """An argument's attributes, one by one; those of anything else, a group at a time.
 
-        A function's or a call's groups are its own, its result's and each argument's, less those
-        that are empty.
+        A function has one group. A call's are its own, its result's and each argument's. Empty
+        groups are left out.
         """
         if self.is_argument and self._parent is not None:
             function = self._parent._native
@@ -264,7 +264,8 @@ class ValueRef(ObjectRef):
             line = re.search(rf"^{re.escape(str(self).split(' = ')[0])} = .* (#\d+)$", text, re.M)
             found = re.findall(rf"^attributes {line[1]} = {{ (.*) }}$", text, re.M) if line else []
         else:
-            found = [" ".join(group) for group in self._native.attributes() if group]
+            groups = self._native.attributes()[: 1 if self.is_function else None]
+            found = [" ".join(group) for group in groups if group]
         return map(str.encode, found)
 
     @property
@@ -302,8 +303,8 @@ class ValueRef(ObjectRef):
     ) -> int | float | str:
         """Return a constant: a number as a number, and any other as text.
 
-        An integer is read as unsigned unless `signed_int` is true. A float that Python's cannot hold
-        raises `ValueError` unless `round_fp` is true.
+        An integer is read as unsigned unless `signed_int` is true. A float that Python's cannot
+        hold raises `ValueError` unless `round_fp` is true.
         """
         if not self.is_constant:
             raise ValueError(f"`{str(self).strip()}` is not a constant")
