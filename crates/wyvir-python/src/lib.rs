@@ -6,16 +6,31 @@ mod binding;
 mod ir;
 mod jit;
 
+use std::ffi::OsString;
+use std::path::PathBuf;
+
 use pyo3::prelude::*;
+use wyvir::llvm::Llvm;
 
 /// The compiled part of Wyvir. It is private: import from the modules of `wyvir`.
 #[pymodule(gil_used = true)]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(command, module)?)?;
+    // Only a name: the library is opened when it is first needed.
+    let package: PathBuf =
+        module.py().import("wyvir")?.getattr("__path__")?.get_item(0)?.extract()?;
+    Llvm::set_bundled(package.join("_llvm/libLLVM.so"));
     binding::register(&submodule(module, "binding")?)?;
     ir::register(&submodule(module, "ir")?)?;
     jit::register(&submodule(module, "jit")?)?;
     Ok(())
+}
+
+/// Runs the `wyvir` command, and returns its exit status. It may end the process itself.
+#[pyfunction]
+fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| wyvir_cli::main(arguments))
 }
 
 /// Makes `wyvir._native.NAME`, which can be imported although it has no file of its own.
