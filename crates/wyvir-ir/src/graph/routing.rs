@@ -8,6 +8,8 @@ use super::layout::{Grid, WIRE_GAP};
 const LABEL_ROOM: i64 = 12;
 const TRACK: i64 = 10;
 const ARROW_ROOM: i64 = 18;
+/// How far apart two wires must be to look like two.
+const CLEARANCE: i64 = 6;
 
 /// An edge, or the part of one that is in this region.
 pub(super) struct Wire {
@@ -106,12 +108,22 @@ pub(super) fn route(grid: &Grid, is_loop: bool) -> (Vec<i64>, Vec<Wire>) {
         y += heights[row];
     }
 
-    let wire = |Route { from, mut x, nets, to, card }| {
+    let wire = |Route { from, mut x, nets, to, card }: Route| {
         let source = from.map(|from: usize| &grid.nodes[from]);
         let mut points = vec![(x, source.map_or(0, |node| tops[node.row] + node.height))];
         for net in nets {
             if x != net.1 {
-                let y = first_tracks[net.0] + tracks[&net] * TRACK;
+                let (top, track) = (first_tracks[net.0], tracks[&net]);
+                // Step aside from another wire that goes down here from a higher track.
+                let mut near = tracks.range((net.0, x - CLEARANCE + 1)..(net.0, x + CLEARANCE));
+                if let Some((&(_, other), _)) = near.find(|it| *it.1 < track)
+                    && grid.nodes[to].lane != Some(x)
+                {
+                    let aside = other + CLEARANCE * (net.1 - other).signum();
+                    points.extend([(x, top - CLEARANCE), (aside, top - CLEARANCE)]);
+                    x = aside;
+                }
+                let y = top + track * TRACK;
                 points.extend([(x, y), (net.1, y)]);
             }
             x = net.1;

@@ -39,15 +39,16 @@ fn overlap(a: Bounds, b: Bounds) -> bool {
 fn edges_lead_from_block_to_block_and_through_none() {
     for seed in 0..300 {
         let mut rng = fastrand::Rng::with_seed(seed);
-        let len = rng.usize(2..20);
+        let len = rng.usize(2..30);
+        let parents = Vec::from_iter((0..len).map(|it| it.saturating_sub(rng.usize(1..6))));
         let targets = |block: usize| {
-            let mut to = Vec::from_iter((block + 1 < len).then_some(block + 1));
+            let mut to = Vec::from_iter((1..len).filter(|&it| parents[it] == block));
             to.extend((0..rng.usize(0..3)).map(|_| rng.usize(1..len)));
             rng.shuffle(&mut to);
             to
         };
         let graph: Vec<Vec<usize>> = (0..len).map(targets).collect();
-        let svg = draw(&function(&graph), Detail::Instructions).to_svg().unwrap();
+        let svg = draw(&function(&graph), Detail::Names).to_svg().unwrap();
 
         let size = numbers(svg.split("viewBox").nth(1).unwrap().lines().next().unwrap());
         let (mut boxes, mut wires) = (vec![[0; 4]; len], Vec::<Vec<[i64; 2]>>::new());
@@ -59,6 +60,26 @@ fn edges_lead_from_block_to_block_and_through_none() {
                 wires.push(numbers(line.split(" d=").nth(1).unwrap()).as_chunks().0.to_vec());
             }
         }
+        // A wire goes on from where another meets the frame of a loop, or ends in an arrow.
+        let is_within = |bounds: Bounds, x| bounds[0] < x && x < bounds[2];
+        let follow = |wire: &Vec<[i64; 2]>| {
+            let mut end = *wire.last().unwrap();
+            while let Some(next) = wires.iter().find(|next| next[0] == end) {
+                end = *next.last().unwrap();
+            }
+            boxes.iter().position(|&it| is_within(it, end[0]) && it[1] == end[1] + 8).unwrap()
+        };
+        let runs = wires.iter().flat_map(|wire| {
+            let target = follow(wire);
+            wire.array_windows().filter(|[from, to]| from[0] == to[0]).map(move |[from, to]| {
+                (target, [from[0] - 2, from[1].min(to[1]), from[0] + 2, from[1].max(to[1])])
+            })
+        });
+        let runs = Vec::from_iter(runs);
+        for (target, run) in &runs {
+            let is_clear = runs.iter().all(|other| other.0 == *target || !overlap(*run, other.1));
+            assert!(is_clear, "seed {seed}: edges to different blocks run together");
+        }
         for (block, &bounds) in boxes.iter().enumerate() {
             assert!(bounds[2] <= size[2] && bounds[3] <= size[3], "seed {seed}");
             assert_eq!(boxes.iter().filter(|&&other| overlap(bounds, other)).count(), 1);
@@ -67,15 +88,6 @@ fn edges_lead_from_block_to_block_and_through_none() {
                 assert!(!overlap(bounds, segment), "seed {seed}: an edge crosses b{block}");
             }
 
-            // A wire goes on from where another meets the frame of a loop, or ends in an arrow.
-            let is_within = |bounds: Bounds, x| bounds[0] < x && x < bounds[2];
-            let follow = |wire: &Vec<[i64; 2]>| {
-                let mut end = *wire.last().unwrap();
-                while let Some(next) = wires.iter().find(|next| next[0] == end) {
-                    end = *next.last().unwrap();
-                }
-                boxes.iter().position(|&it| is_within(it, end[0]) && it[1] == end[1] + 8).unwrap()
-            };
             let leaving =
                 wires.iter().filter(|it| it[0][1] == bounds[3] && is_within(bounds, it[0][0]));
             let (mut drawn, mut expected) =
