@@ -199,7 +199,8 @@ fn a_preheader_is_the_only_way_in_and_goes_nowhere_else() {
 fn huge_graphs_of_awkward_shapes_are_analysed() {
     const LEN: usize = 100_000;
     const LAST: usize = LEN - 1;
-    let shapes: [(fn(usize) -> Vec<usize>, usize, u32); 5] = [
+    type Shape = fn(usize) -> Vec<usize>;
+    let shapes: [(Shape, usize, u32); 5] = [
         (|at| vec![at + 1, LAST], 0, 0),
         (|at| vec![at + 1, 1], LAST - 1, 1),
         (|at| if at < LEN / 2 { vec![at + 1] } else { vec![at + 1, LAST - at] }, LAST - 1, 49_999),

@@ -98,11 +98,11 @@ impl Speller<'_> {
                 let of = self.body.map_or(&Type::Void, |body| &body[inst].ty);
                 return Expr { text: format!("Constant::poison({})", ty(of)), class: "Constant" };
             }
-            ValueKind::Metadata(md) if module.metadata.node(md).is_none() => {
-                if self.code.own(md).is_none() {
-                    let text = self.metadata(md);
-                    self.code.bind(md, b"metadata", "Md", text);
-                }
+            ValueKind::Metadata(md)
+                if module.metadata.node(md).is_none() && self.code.own(md).is_none() =>
+            {
+                let text = self.metadata(md);
+                self.code.bind(md, b"metadata", "Md", text);
             }
             _ => {}
         }
