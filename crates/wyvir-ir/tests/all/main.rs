@@ -1,6 +1,7 @@
 //! The integration tests of the IR, in one binary.
 
 mod analysis;
+mod bitcode;
 mod builder;
 mod edit;
 mod fold;

@@ -1,5 +1,6 @@
 //! Tests of wyvir-llvm, against the libLLVM that it loads.
 
+mod bitcode;
 mod disasm;
 mod faults;
 mod inspection;
