@@ -79,7 +79,7 @@ fn a_copy_brings_in_what_it_uses() {
     assert_holds(
         &around_main(false, |name| form(name).into()).unwrap(),
         &[
-            "@used = available_externally global i32 1\n",
+            "@used = available_externally dso_local global i32 1\n",
             "define available_externally void @helper() personality ptr @far !note",
             "declare void @alias()",
             "declare void @far()",
