@@ -7,7 +7,8 @@ use wyvir_ir::{Module, bitcode, text};
 pub fn exercise(module: &Module) {
     let (printed, written) = (module.to_string(), bitcode::write(module));
     if wyvir_ir::verify::diagnose(module).is_empty() {
-        bitcode::read(&written.expect("a valid module has bitcode")).expect("our bitcode reads back");
+        bitcode::read(&written.expect("a valid module has bitcode"))
+            .expect("our bitcode reads back");
         text::parse(printed).expect("our text reads back");
     }
 }

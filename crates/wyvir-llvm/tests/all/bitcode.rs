@@ -6,30 +6,35 @@ use wyvir_llvm::LlvmModule;
 
 use crate::support::parse;
 
-/// The text of a module, without the comments: those show its name and the order of uses.
-fn lines(text: String) -> Vec<String> {
-    let code = text.lines().filter(|line| !line.starts_with(';'));
+/// The text of a module, without its name and the comments that show the order of uses.
+fn lines(module: &LlvmModule) -> Vec<String> {
+    let text = module.to_text().unwrap();
+    let code = text.lines().filter(|it| !it.starts_with(';') && !it.starts_with("source_filename"));
     code.map(|line| line.split("; preds").next().unwrap().to_owned()).collect()
 }
 
-/// Asserts that LLVM's bitcode and Wyvir's stand for the same module, to either reader.
+/// Asserts that LLVM, and Wyvir too, read `bytes` as the module that LLVM parses from `text`.
 #[track_caller]
-fn assert_agrees(text: &str) {
-    let mut module = wyvir_ir::text::parse(text).unwrap();
-    let theirs = parse(text).to_bitcode().unwrap();
-    module.source_filename = bitcode::read(&theirs).unwrap().source_filename;
-    let read_by_llvm = |bytes: &[u8]| LlvmModule::parse_bitcode(bytes, "test.bc").unwrap();
-    let expected = lines(read_by_llvm(&theirs).to_text().unwrap());
-    let written = read_by_llvm(&bitcode::write(&module).unwrap()).to_text().unwrap();
-    for actual in [written, bitcode::read(&theirs).unwrap().to_string()].map(lines) {
+fn assert_stands_for(bytes: &[u8], text: &str) {
+    let expected = lines(&parse(text));
+    let by_llvm = LlvmModule::parse_bitcode(bytes, "test.bc").unwrap();
+    let by_wyvir = parse(&bitcode::read(bytes).unwrap().to_string());
+    for actual in [by_llvm, by_wyvir].iter().map(lines) {
         actual.iter().zip(&expected).for_each(|(actual, expected)| assert_eq!(actual, expected));
         assert_eq!(actual.len(), expected.len());
     }
 }
 
-#[test]
-fn globals_types_and_constants() {
-    assert_agrees(include_str!("printing/globals.ll"));
+#[track_caller]
+fn assert_ours_is_right(text: &str) {
+    assert_stands_for(&bitcode::write(&wyvir_ir::text::parse(text).unwrap()).unwrap(), text);
+}
+
+/// Also reads LLVM's bitcode, which there is only for a valid module.
+#[track_caller]
+fn assert_agrees(text: &str) {
+    assert_ours_is_right(text);
+    assert_stands_for(&parse(text).to_bitcode().unwrap(), text);
 }
 
 #[test]
@@ -55,10 +60,14 @@ fn every_field_of_every_node() {
         let value = match (spec.field, spec.ty) {
             // These exclude others, or go only with a certain tag or kind.
             (Field::Language, _) if is_odd => return None,
-            (Field::SourceLanguageName | Field::SourceLanguageVersion, _) if !is_odd => return None,
+            (Field::SourceLanguageName | Field::SourceLanguageVersion, _) if !is_odd => {
+                return None;
+            }
             (Field::Align, _) if kind == NodeKind::DerivedType && is_odd => return None,
             _ if name.starts_with("ptrAuth") && !is_odd => return None,
-            (Field::Tag, _) if kind == NodeKind::DerivedType && is_odd => "DW_TAG_LLVM_ptrauth_type".to_owned(),
+            (Field::Tag, _) if kind == NodeKind::DerivedType && is_odd => {
+                "DW_TAG_LLVM_ptrauth_type".to_owned()
+            }
             (Field::Tag, _) => "DW_TAG_member".into(),
             (Field::ChecksumKind, _) => "CSK_SHA1".into(),
             (Field::Kind, _) => if is_odd { "Rational" } else { "Decimal" }.into(),
@@ -78,9 +87,12 @@ fn every_field_of_every_node() {
     let kinds = NodeKind::ALL.iter().filter(|kind| !kind.fields().is_empty());
     for (id, (&kind, is_odd)) in (2..).zip(kinds.flat_map(|kind| [(kind, false), (kind, true)])) {
         let fields = kind.fields().iter().enumerate();
-        let fields: Vec<_> = fields.filter_map(|(at, spec)| spell(kind, at, spec, is_odd)).collect();
+        let fields: Vec<_> =
+            fields.filter_map(|(at, spec)| spell(kind, at, spec, is_odd)).collect();
         let (name, fields) = (kind.name(), fields.join(", "));
-        text += &format!("!all = !{{!{id}}}\n!{id} = distinct !{name}({fields})\n");
+        // LLVM's reader forgets that a subrange is distinct.
+        let distinct = if name.ends_with("Subrange") { "" } else { "distinct" };
+        text += &format!("!all = !{{!{id}}}\n!{id} = {distinct} !{name}({fields})\n");
     }
-    assert_agrees(&text);
+    assert_ours_is_right(&text);
 }

@@ -19,7 +19,8 @@ fn flipped_bits_give_an_error_or_a_module_that_is_safe_to_use() {
     let ours = bitcode::write(&parse(ENCODINGS)).unwrap();
     let (mut accepted, mut refused) = (0, 0);
     for _ in 0..1500 {
-        let mut bytes = if rng.bool() { ours.clone() } else { include_bytes!("older/20.bc").into() };
+        let mut bytes =
+            if rng.bool() { ours.clone() } else { include_bytes!("older/20.bc").into() };
         let at = rng.usize(..bytes.len());
         bytes[at] ^= 1 << rng.u8(..8);
         let Ok(module) = bitcode::read(&bytes) else {

@@ -34,7 +34,9 @@ fn long_chains_need_no_stack() {
     const LEN: usize = 30_000;
     let link = |at: usize| {
         let next = at + 1;
-        format!("%t{at} = type {{ %t{next} }}\n!{at} = !{{!{next}}}\n@g{at} = global ptr @g{next}\n")
+        format!(
+            "%t{at} = type {{ %t{next} }}\n!{at} = !{{!{next}}}\n@g{at} = global ptr @g{next}\n"
+        )
     };
     let links: String = (0..LEN).map(link).collect();
     let ends = format!("%t{LEN} = type {{}}\n!{LEN} = !{{}}\n@g{LEN} = external global %t0");

@@ -14,7 +14,8 @@ fn printed(bytes: &[u8]) -> String {
 fn llvm_19_to_21_are_read_and_upgraded() {
     let source = include_str!("older/sample.ll");
     // Their `read` did not reach the memory that LLVM 22 first told apart.
-    let expected = parse(&source.replace("readwrite)", "readwrite, target_mem0: none, target_mem1: none)"));
+    let expected =
+        parse(&source.replace("readwrite)", "readwrite, target_mem0: none, target_mem1: none)"));
     let expected = expected.to_string();
     assert!(expected.contains("captures(none)") && expected.contains("#dbg_value(!DIArgList("));
     assert_eq!(printed(include_bytes!("older/19.bc")), expected);
