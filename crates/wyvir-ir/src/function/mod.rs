@@ -3,6 +3,7 @@
 mod attached;
 mod names;
 mod order;
+mod slots;
 mod uses;
 
 use std::ops::{Index, IndexMut};
