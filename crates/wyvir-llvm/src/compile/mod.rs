@@ -119,6 +119,17 @@ impl Compiler {
         Compiler { prepare, ..self }
     }
 
+    /// How many threads may compile in the background. None do if that would fork the process.
+    pub(crate) fn spare_threads(&self) -> usize {
+        static CORES: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        match self.jobs {
+            _ if self.isolated || self.remarks.is_some() => 0,
+            0 => CORES.get_or_init(cores) - 1,
+            jobs => jobs - 1,
+        }
+    }
+
     /// The machine that it compiles for.
     pub fn machine(&self) -> &TargetMachine {
         &self.machine

@@ -4,15 +4,19 @@
 //! one address, for good. Every symbol that the module uses is bound at once too, so what a function
 //! means does not depend on when it is first called.
 
+mod ahead;
+mod claim;
 mod doubts;
+mod odds;
 mod plan;
 
 use std::io::Write;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use self::claim::Claim;
 pub(super) use self::plan::Plan;
 use super::engine::Services;
 use super::link::{Binding, Definition, Definitions, Image, Kind, Location, Scope};
@@ -21,7 +25,7 @@ use super::runtime::exits::Exits;
 use super::runtime::lock::Lock;
 use super::runtime::stubs::Stubs;
 use super::unit::Linked;
-use super::{JitError, Object, Result, Unresolved, arch};
+use super::{Compiled, JitError, Object, Result, Unresolved, arch};
 use crate::protect::protect;
 use crate::{Phase, Report};
 
@@ -33,9 +37,10 @@ pub(super) fn link(
     scope: &mut EngineScope,
     report: &Arc<Lock<Report>>,
 ) -> Result<Linked> {
-    let parts =
-        plans.iter().flat_map(|plan| (0..plan.parts.len()).map(|index| Part::new(plan, index)));
-    let parts: Vec<_> = parts.collect();
+    let mut parts = Vec::new();
+    for plan in plans {
+        parts.extend((0..plan.parts.len()).map(|index| Part::new(plan, index)));
+    }
     let numbered = parts.iter().enumerate();
     let functions = numbered.flat_map(|(n, part)| (0..part.functions().len()).map(move |f| (n, f)));
     let functions: Vec<_> = functions.collect();
@@ -50,16 +55,18 @@ pub(super) fn link(
     let stand_ins: Definitions = functions.iter().enumerate().map(stand_in).collect();
     let (image, definitions) = services.link(objects, &stand_ins, scope)?;
 
-    let lazy = Lazy {
+    let lazy = Arc::new(Lazy {
+        parts,
+        spare_threads: services.compiler.spare_threads(),
         symbols: bind_symbols(plans, &definitions, scope)?,
         thread_locals: image.thread_locals.as_ref().map(|template| Arc::as_ptr(template) as usize),
         exits: scope.imports.exits.clone(),
         services: services.clone(),
         report: report.clone(),
-    };
+    });
     stubs.bind_with(move |stub| {
         let (part, function) = functions[stub];
-        parts[part].address(function, &lazy)
+        lazy.address(part, function)
     });
     Ok(Linked { image, definitions, lazy: Some(stubs) })
 }
@@ -92,8 +99,11 @@ fn bind_symbols(
     if unresolved.is_empty() { Ok(symbols) } else { Err(JitError::Unresolved(unresolved)) }
 }
 
-/// What the parts of one unit are compiled and linked with.
+/// The parts of one unit, and what they are compiled and linked with.
 struct Lazy {
+    /// Each plan's are together, and in its order.
+    parts: Vec<Part>,
+    spare_threads: usize,
     symbols: Symbols,
     thread_locals: Option<usize>,
     exits: Arc<Exits>,
@@ -123,44 +133,56 @@ impl Scope for &Lazy {
 struct Part {
     plan: Arc<Plan>,
     index: usize,
-    /// The process in which a thread has started on it. A forked child lacks that thread.
-    claimed_in: AtomicU32,
+    compiled: Claim<Result<(Compiled, Report), String>>,
     /// The code, and the address of each function.
-    loaded: OnceLock<(Image, Vec<usize>)>,
+    loaded: Claim<(Image, Vec<usize>)>,
 }
 
 impl Part {
     fn new(plan: &Arc<Plan>, index: usize) -> Self {
-        Self { plan: plan.clone(), index, claimed_in: AtomicU32::new(0), loaded: OnceLock::new() }
+        Self { plan: plan.clone(), index, compiled: Claim::new(), loaded: Claim::new() }
     }
 
     fn functions(&self) -> &[plan::Deferred] {
         &self.plan.parts[self.index].functions
     }
+}
 
-    /// Compiles the part, or waits for the thread that does.
-    fn address(&self, function: usize, lazy: &Lazy) -> usize {
-        let process = std::process::id();
-        if self.loaded.get().is_none()
-            && self.claimed_in.swap(process, Ordering::Relaxed) != process
-        {
-            // On a stack of ours, since the caller's may be small or nearly used up.
-            let loaded = protect(|| Ok(self.load(lazy))).unwrap_or_else(|error| Err(error.into()));
-            let loaded =
-                loaded.unwrap_or_else(|error| give_up(&self.functions()[function].name, &error));
-            lazy.exits.move_to_front();
-            self.loaded.get_or_init(|| loaded);
-        }
-        self.loaded.wait().1[function]
+impl Lazy {
+    /// Compiles and loads a part, or waits for the threads that do.
+    fn address(self: &Arc<Self>, number: usize, function: usize) -> usize {
+        let part = &self.parts[number];
+        let load = || {
+            ahead::foresee(self, number);
+            let compiled = part.compiled.get_or_make(|| self.compile(number));
+            let (compiled, report) = compiled.as_ref().map_err(String::clone)?;
+            self.exits.move_to_front();
+            self.load(part, compiled, report.clone()).map_err(|error| error.to_string())
+        };
+        let name = &part.functions()[function].name;
+        // On a stack of ours, since the caller's may be small or nearly used up.
+        let load = || protect(|| Ok(load())).unwrap_or_else(|error| Err(error.to_string()));
+        part.loaded.get_or_make(|| load().unwrap_or_else(|error| give_up(name, &error))).1[function]
     }
 
-    fn load(&self, mut lazy: &Lazy) -> Result<(Image, Vec<usize>)> {
-        let (services, mut report) = (lazy.services.clone(), Report::default());
-        let compiled = self.plan.compile_part(self.index, &services, &mut report)?;
+    fn compile(&self, number: usize) -> Result<(Compiled, Report), String> {
+        let (part, mut report) = (&self.parts[number], Report::default());
+        let compile = || part.plan.compile_part(part.index, &self.services, &mut report);
+        let compiled =
+            panic::catch_unwind(AssertUnwindSafe(compile)).or(Err("it caused a panic"))?;
+        Ok((compiled.map_err(|error| error.to_string())?, report))
+    }
+
+    fn load(
+        &self,
+        part: &Part,
+        compiled: &Compiled,
+        mut report: Report,
+    ) -> Result<(Image, Vec<usize>)> {
         let objects: Vec<_> = compiled.objects.iter().collect();
-        let link = || services.link(&objects, &[], &mut lazy);
+        let link = || self.services.link(&objects, &[], &mut &*self);
         let (image, definitions) = report.timings.measure(Phase::Link, link)?;
-        lazy.report.with(|all| all.merge(report));
+        self.report.with(|all| all.merge(report));
 
         let own: FxHashMap<_, _> =
             definitions.iter().map(|(name, found)| (name, found.own)).collect();
@@ -168,12 +190,20 @@ impl Part {
             Some(found) => Ok(found.address),
             None => Err(JitError::NotFound(String::from_utf8_lossy(&function.name).into())),
         };
-        Ok((image, self.functions().iter().map(address).collect::<Result<_>>()?))
+        Ok((image, part.functions().iter().map(address).collect::<Result<_>>()?))
+    }
+
+    /// The parts that a part may call and no thread has started on, each with the odds that it does.
+    fn uncompiled_callees(&self, number: usize) -> impl Iterator<Item = (usize, f32)> {
+        let Part { plan, index, .. } = &self.parts[number];
+        let callees =
+            plan.callees(*index).into_iter().map(move |(to, odds)| (number - index + to, odds));
+        callees.filter(|&(callee, _)| !self.parts[callee].compiled.is_claimed())
     }
 }
 
 /// The caller is compiled code, which cannot take an error and must not be given a made-up result.
-fn give_up(function: &[u8], error: &JitError) -> ! {
+fn give_up(function: &[u8], error: &str) -> ! {
     let function = String::from_utf8_lossy(function);
     let _ = writeln!(
         std::io::stderr(),

@@ -1,12 +1,13 @@
 //! Which parts of a module wait until they are called, and what they need.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wyvir_ir::bitcode::Form;
 use wyvir_ir::global::{GlobalData, Linkage, Visibility};
 use wyvir_ir::partition::{self, Grain, Part};
 use wyvir_ir::{Global, Module};
 
 use super::doubts::doubtful_functions;
+use super::odds;
 use crate::jit::engine::Services;
 use crate::jit::link::Binding;
 use crate::jit::source::{Outline, symbol_name};
@@ -22,6 +23,8 @@ pub(in crate::jit) struct Plan {
     pub(super) parts: Vec<DeferredPart>,
     /// What those parts use and the module does not define, each with the first part to use it.
     imports: Vec<(Global, usize)>,
+    /// For each of their functions, its part's place in `parts`.
+    owners: FxHashMap<Global, usize>,
     module: Module,
     partition: partition::Plan,
 }
@@ -57,7 +60,8 @@ impl Plan {
         let (outline, compiler) = (Outline::of(&module)?, &services.compiler);
         let partition = compiler.plan(&module, Grain::Function, &mut report.timings)?;
         let name = outline.name.clone();
-        let mut plan = Self { name, parts: Vec::new(), imports: Vec::new(), module, partition };
+        let (parts, imports, owners) = Default::default();
+        let mut plan = Self { name, parts, imports, owners, module, partition };
         let urgent = report.timings.measure(Phase::Partition, || plan.defer(compiler));
         let compiled = plan.compile(&urgent, compiler, outline, services, report)?;
         Ok((plan, compiled))
@@ -81,6 +85,7 @@ impl Plan {
             let imports = contents.iter().map(|&(it, _)| it).filter(|&it| is_import(&module[it]));
             self.imports.extend(imports.filter(|&it| seen.insert(it)).map(|it| (it, number)));
             let functions = exports.iter().map(|(it, name)| Deferred::new(&module[*it], name));
+            self.owners.extend(exports.iter().map(|&(it, _)| (it, self.parts.len())));
             self.parts.push(DeferredPart { number, functions: functions.collect() });
         }
         self.imports.sort_unstable();
@@ -89,6 +94,30 @@ impl Plan {
 
     pub(super) fn imports(&self) -> impl Iterator<Item = Import<'_>> {
         self.imports.iter().map(|&(global, part)| Import { plan: self, global, part })
+    }
+
+    /// Those of [`Plan::parts`] that one of them may call, each with the odds that it does.
+    pub(super) fn callees(&self, index: usize) -> Vec<(usize, f32)> {
+        let part = self.part(self.parts[index].number);
+        let mut bodies: FxHashMap<_, _> =
+            part.contents().filter(|it| it.1 != Form::Declare).collect();
+        let mut pending: Vec<_> = part.exports().iter().map(|&(it, _)| (it, 1.0)).collect();
+        let mut callees = Vec::new();
+        while let Some((global, odds)) = pending.pop() {
+            // A copy of a function is there to be inlined.
+            let is_new = bodies.insert(global, Form::Declare).is_some_and(|it| it != Form::Declare);
+            let Some(function) = self.module[global].as_function().filter(|_| is_new) else {
+                continue;
+            };
+            for (used, next) in odds::of_uses(&function.body) {
+                if bodies.contains_key(&used) {
+                    pending.push((used, odds * next));
+                } else if let Some(&owner) = self.owners.get(&used) {
+                    callees.push((owner, odds * next));
+                }
+            }
+        }
+        callees
     }
 
     /// Compiles one of [`Plan::parts`].

@@ -2,8 +2,8 @@
 
 use std::sync::Barrier;
 
-use wyvir_llvm::Phase;
 use wyvir_llvm::jit::Cache;
+use wyvir_llvm::{Compiler, Phase, TargetMachine};
 
 use super::*;
 use crate::support::assert_fails;
@@ -26,6 +26,29 @@ fn a_function_is_compiled_once_and_only_when_called() {
         assert_eq!((get(&code, "g"), generated(&code)), (2, true));
         assert_eq!(code.symbol("f").unwrap().address(), address);
     }
+}
+
+#[test]
+fn a_likely_callee_is_compiled_ahead_on_a_spare_thread() {
+    let text = "define i64 @callee() noinline optnone { ret i64 42 }
+        define i64 @f(i1 %go) {
+          br i1 %go, label %call, label %done
+        call:
+          %r = call i64 @callee()
+          ret i64 %r
+        done:
+          ret i64 0
+        }";
+    let (sender, threads) = std::sync::mpsc::channel();
+    let compiler = Compiler::new(&TargetMachine::host().unwrap()).jobs(2).on_progress(move |_| {
+        let _ = sender.send(std::thread::current().id());
+    });
+    let code = compile(&Engine::builder().compiler(compiler).lazy(true).build().unwrap(), text);
+    threads.try_iter().for_each(drop);
+    assert_eq!(call(&code, "f", &[false.into()]), Value::Int(0));
+    let next = || threads.recv_timeout(std::time::Duration::from_secs(60)).ok();
+    assert!(std::iter::from_fn(next).any(|thread| thread != std::thread::current().id()));
+    assert_eq!(call(&code, "f", &[true.into()]), Value::Int(42));
 }
 
 #[test]
