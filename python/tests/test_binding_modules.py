@@ -63,6 +63,8 @@ def test_importing_does_not_load_llvm():
 def test_bad_input_raises_with_its_place():
     with pytest.raises(RuntimeError, match=r"parsing error\n<string>:2:"):
         llvm.parse_assembly("\ndefine i32 @f( {")
+    with pytest.raises(RuntimeError, match=r"loop_body.*terminator"):
+        llvm.parse_assembly("define void @f() {\nloop_body:\ndone:\n  ret void\n}")
     with pytest.raises(RuntimeError, match="bitcode parsing error"):
         llvm.parse_bitcode(b"BC\xc0\xde")
     with pytest.raises(TypeError):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 from collections.abc import Iterator
+from typing import Any
 
 from wyvir import ir
 from wyvir._native import binding as _native
@@ -36,6 +37,20 @@ class TypeKind(enum.IntEnum):
     bfloat = 18
     x86_amx = 19
     target_extension = 20
+
+
+_TypeKindToIRType: dict[TypeKind, Any] = {
+    TypeKind.void: ir.VoidType,
+    TypeKind.half: ir.HalfType,
+    TypeKind.float: ir.FloatType,
+    TypeKind.double: ir.DoubleType,
+    TypeKind.integer: ir.IntType,
+    TypeKind.function: ir.FunctionType,
+    TypeKind.struct: ir.LiteralStructType,
+    TypeKind.array: ir.ArrayType,
+    TypeKind.pointer: ir.PointerType,
+    TypeKind.vector: ir.VectorType,
+}
 
 
 class TypeRef(ObjectRef):
@@ -145,32 +160,7 @@ class TypeRef(ObjectRef):
 
     def as_ir(self, ir_ctx: ir.Context) -> ir.Type:
         """Return the same type for `wyvir.ir`, declaring any named structs in `ir_ctx`."""
-        native = self._native
-        parts = [TypeRef(part).as_ir(ir_ctx) for part in native.parts]
-        match native.kind:
-            case "void":
-                return ir.VoidType()
-            case "half":
-                return ir.HalfType()
-            case "float":
-                return ir.FloatType()
-            case "double":
-                return ir.DoubleType()
-            case "integer":
-                return ir.IntType(native.bits)
-            case "pointer":
-                return ir.PointerType(addrspace=native.address_space)
-            case "array":
-                return ir.ArrayType(parts[0], self.element_count)
-            case "vector":
-                return ir.VectorType(parts[0], self.element_count)
-            case "function":
-                return ir.FunctionType(parts[0], parts[1:], var_arg=native.variadic)
-            case "struct" if native.name is None:
-                return ir.LiteralStructType(parts, packed=self.is_packed_struct)
-            case "struct":
-                named = ir_ctx.get_identified_type(self.name, packed=self.is_packed_struct)
-                if named.is_opaque and not self.is_opaque_struct:
-                    named.set_body(*parts)
-                return named
-        raise TypeError(f"{self} has no counterpart in wyvir.ir")
+        if self.type_kind not in _TypeKindToIRType:
+            raise TypeError(f"{self} has no counterpart in llvmlite's IR")
+        converted: ir.Type = _TypeKindToIRType[self.type_kind].from_llvm(self, ir_ctx)
+        return converted

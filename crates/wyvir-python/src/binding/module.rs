@@ -5,7 +5,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
-use wyvir::llvm::{LlvmModule, Result};
+use wyvir::ir::Source;
+use wyvir::llvm::{Error, LlvmModule, Result};
 
 use super::exception;
 use super::types::Type;
@@ -13,6 +14,9 @@ use super::value::Value;
 
 // What llvmlite raises for a closed object, and so what its users catch.
 pyo3::import_exception!(ctypes, ArgumentError);
+
+/// What a module that was read from memory is called.
+const NAME: &str = "<string>";
 
 /// A module inside LLVM.
 #[pyclass(frozen, module = "wyvir._native.binding")]
@@ -54,18 +58,22 @@ impl Module {
 
 #[pymethods]
 impl Module {
-    /// Reads text.
+    /// Reads text. Where LLVM only says what it expected, Wyvir's reader may say what is wrong.
     #[staticmethod]
     fn parse(py: Python<'_>, text: &str) -> PyResult<Self> {
-        py.detach(|| LlvmModule::parse(text, "<string>")).map(Self::new).map_err(exception)
+        let explain = |error| match (error, Source::new(NAME, text).read_verified()) {
+            (Error::Parse(llvm), Err(own)) => Error::Parse(format!("{llvm}\n{own}")),
+            (other, _) => other,
+        };
+        py.detach(|| LlvmModule::parse(text, NAME).map_err(explain))
+            .map(Self::new)
+            .map_err(exception)
     }
 
     /// Reads bitcode.
     #[staticmethod]
     fn parse_bitcode(py: Python<'_>, bitcode: &[u8]) -> PyResult<Self> {
-        py.detach(|| LlvmModule::parse_bitcode(bitcode, "<string>"))
-            .map(Self::new)
-            .map_err(exception)
+        py.detach(|| LlvmModule::parse_bitcode(bitcode, NAME)).map(Self::new).map_err(exception)
     }
 
     /// Frees the module. Any later use raises.
