@@ -47,7 +47,7 @@ pub fn is_bitcode(bytes: &[u8]) -> bool {
 /// let bytes = bitcode::write(&text::parse("define i32 @one() {\n  ret i32 1\n}")?)?;
 /// assert!(bitcode::read(&bytes)?.function("one").is_some());
 ///
-/// let error = bitcode::read(&bytes[..60]).unwrap_err();
+/// let error = bitcode::read(&bytes[..100]).unwrap_err();
 /// assert!(error.to_string().ends_with("the data ends too soon"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
