@@ -67,6 +67,10 @@ pub mod prelude {
 mod manual {
     #[doc = include_str!("../../../docs/bitcode.md")]
     mod bitcode {}
+    #[doc = include_str!("../../../docs/building.md")]
+    mod building {}
+    #[doc = include_str!("../../../docs/from-inkwell.md")]
+    mod from_inkwell {}
     #[doc = include_str!("../../../docs/editing.md")]
     mod editing {}
     #[doc = include_str!("../../../docs/compiling.md")]
