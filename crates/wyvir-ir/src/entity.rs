@@ -162,14 +162,20 @@ impl<H: Handle, T> Arena<H, T> {
 
     #[inline]
     pub fn push(&mut self, item: T) -> H {
+        self.push_with(|| item)
+    }
+
+    /// Makes room first, so that the item can be made in place.
+    #[inline(always)]
+    pub fn push_with(&mut self, make: impl FnOnce() -> T) -> H {
         let index = self.items.len();
         assert!(index < MAX_ENTITIES, "cannot hold more than {MAX_ENTITIES} of: {}", H::NOUN);
-        self.items.push(item);
+        self.items.extend(std::iter::once_with(make));
         self.stamps.push(Some(self.stamp));
         H::from_raw(Raw { index: index as u32, stamp: self.stamp })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn check(&self, handle: H) -> Result<usize, BadHandle> {
         let Raw { index, stamp } = handle.raw();
         match self.stamps.get(index as usize) {
@@ -179,12 +185,12 @@ impl<H: Handle, T> Arena<H, T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, handle: H) -> Result<&T, BadHandle> {
         Ok(&self.items[self.check(handle)?])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, handle: H) -> Result<&mut T, BadHandle> {
         let index = self.check(handle)?;
         Ok(&mut self.items[index])

@@ -29,13 +29,13 @@ fn guard_divisions(module: &mut Module) -> Result<usize, BuildError> {
         }
     }
     for &(func, inst, left, right) in &divisions {
-        let mut b = Builder::at(module, func, Position::Before(inst))?;
-        let is_zero = b.is_null(right);
-        let left = b.select(is_zero, 0, left);
-        let right = b.intrinsic("umax", (right, 1));
-        b.body_mut().set_operand(inst, 0, left);
-        b.body_mut().set_operand(inst, 1, right);
-        b.finish()?;
+        Builder::at(module, func, Position::Before(inst))?.checked(|b| {
+            let is_zero = b.is_null(right);
+            let left = b.select(is_zero, 0, left);
+            let right = b.intrinsic("umax", (right, 1));
+            b.body_mut().set_operand(inst, 0, left);
+            b.body_mut().set_operand(inst, 1, right);
+        })?;
     }
     Ok(divisions.len())
 }

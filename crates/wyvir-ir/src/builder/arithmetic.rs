@@ -79,7 +79,10 @@ impl Builder<'_> {
         right: impl Into<Operand>,
     ) -> Value {
         let operands = self.pair(left.into(), right.into());
-        self.like_first(Op::Binary(op), &operands)
+        match self.quick_binary(op, operands[0], operands[1]) {
+            Some(inst) => inst.into(),
+            None => self.like_first(Op::Binary(op), &operands),
+        }
     }
 
     /// An instruction whose result has the type of its first operand.
@@ -119,7 +122,10 @@ impl Builder<'_> {
         right: impl Into<Operand>,
     ) -> Value {
         let operands = self.pair(left.into(), right.into());
-        self.compare(Op::ICmp(predicate), operands)
+        match self.quick_icmp(predicate, operands[0], operands[1]) {
+            Some(inst) => inst.into(),
+            None => self.compare(Op::ICmp(predicate), operands),
+        }
     }
 
     /// Compares floating-point numbers, giving `i1`.
@@ -132,7 +138,10 @@ impl Builder<'_> {
         right: impl Into<Operand>,
     ) -> Value {
         let operands = self.pair(left.into(), right.into());
-        self.compare(Op::FCmp(predicate), operands)
+        match self.quick_fcmp(predicate, operands[0], operands[1]) {
+            Some(inst) => inst.into(),
+            None => self.compare(Op::FCmp(predicate), operands),
+        }
     }
 
     #[track_caller]
@@ -159,8 +168,11 @@ impl Builder<'_> {
     ) -> Value {
         let condition = self.value_as(condition.into(), |_| Some(Type::I1));
         let [then, otherwise] = self.pair(then.into(), otherwise.into());
-        let ty = self.ty(then).clone();
-        self.compute(Op::Select, ty, &[condition, then, otherwise])
+        let operands = [condition, then, otherwise];
+        match self.quick_select(operands) {
+            Some(inst) => inst.into(),
+            None => self.compute(Op::Select, self.ty(then).clone(), &operands),
+        }
     }
 
     /// Turns poison or `undef` into some fixed value.
@@ -208,8 +220,11 @@ impl Builder<'_> {
     #[inline]
     #[track_caller]
     pub fn cast(&mut self, op: CastOp, value: impl Into<Operand>, to: impl Into<Type>) -> Value {
-        let value = self.value(value);
-        self.compute(Op::Cast(op), to.into(), &[value])
+        let (value, to) = (self.value(value), to.into());
+        match self.quick_cast(op, value, &to) {
+            Some(inst) => inst.into(),
+            None => self.compute(Op::Cast(op), to, &[value]),
+        }
     }
 
     /// Converts any number to any numeric type, as Rust's `as` does for values that are in range.

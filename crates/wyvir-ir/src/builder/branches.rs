@@ -25,7 +25,10 @@ impl Builder<'_> {
     /// Goes to a block.
     #[track_caller]
     pub fn br(&mut self, dest: Block) -> Inst {
-        self.emit_op(Op::Br, Type::Void, &[dest.into()])
+        match self.quick_br(dest) {
+            Some(inst) => inst,
+            None => self.emit_op(Op::Br, Type::Void, &[dest.into()]),
+        }
     }
 
     /// Goes to `then` if the `i1` condition holds, and to `otherwise` if not.
@@ -37,7 +40,11 @@ impl Builder<'_> {
         otherwise: Block,
     ) -> Inst {
         let condition = self.value_as(condition.into(), |_| Some(Type::I1));
-        self.emit_op(Op::Br, Type::Void, &[condition, then.into(), otherwise.into()])
+        let operands = [condition, then.into(), otherwise.into()];
+        match self.quick_cond_br(operands) {
+            Some(inst) => inst,
+            None => self.emit_op(Op::Br, Type::Void, &operands),
+        }
     }
 
     /// Goes to the block of the case that equals `value`, or else to `default`.
@@ -96,19 +103,20 @@ impl Builder<'_> {
     /// [`add_incoming`](Self::add_incoming). A [`variable`](Self::variable) makes its own phis.
     #[track_caller]
     pub fn phi(&mut self, ty: impl Into<Type>) -> Value {
-        self.emit_op(Op::Phi, ty.into(), &[]).into()
+        self.emit_list(Op::Phi, ty.into(), Vec::with_capacity(4).into()).into()
     }
 
     /// Says that `phi` is `value` when `from` came before its block.
     #[track_caller]
     pub fn add_incoming(&mut self, phi: impl Into<Value>, value: impl Into<Operand>, from: Block) {
-        let Some(phi) = self.instruction(phi.into()).filter(|&it| self.body()[it].op == Op::Phi)
-        else {
-            self.misuse("`add_incoming` needs a `phi` of this function");
-            return;
-        };
-        let value = self.value_like(value.into(), phi.into());
-        self.extend(phi, &[], &[value, from.into()]);
+        let phi = phi.into();
+        let value = self.value_like(value.into(), phi);
+        if self.quick_incoming(phi, value, from).is_none() {
+            match self.instruction(phi).filter(|&it| self.body()[it].op == Op::Phi) {
+                Some(phi) => self.extend(phi, &[], &[value, from.into()]),
+                None => _ = self.misuse("`add_incoming` needs a `phi` of this function"),
+            }
+        }
     }
 
     /// Appends operands to an instruction. They are checked as if only `fixed` came before them, so

@@ -145,9 +145,10 @@ impl Builder<'_> {
             Ok(site) => site,
             Err(problem) => return self.misuse(problem),
         };
-        let mut operands = Operands::from_slice(&[target]);
+        let mut operands = Operands::with_capacity(1 + site.signature.params.len() + dests.len());
+        operands.push(target);
         self.push_values(&mut operands, args, &site.signature.params);
-        operands.extend(dests.iter().map(|&dest| dest.into()));
+        dests.iter().for_each(|&dest| operands.push(dest.into()));
         let ty = site.signature.ret.clone();
         self.emit_list(op(site), ty, operands)
     }

@@ -63,6 +63,8 @@ impl Module {
         };
         let last = body.blocks().next_back();
         let block = last.unwrap_or_else(|| {
+            // This skips the smallest steps by which the tables would grow.
+            body.reserve(16);
             let entry = body.add_block();
             body.set_name(entry, "entry");
             entry

@@ -152,7 +152,10 @@ impl Builder<'_> {
         let Some(access) = self.access(&ty, self.state.modifiers.is_atomic()) else {
             return super::NOTHING.into();
         };
-        self.emit_op(Op::Load(access), ty, &[address]).into()
+        match self.quick_load(access, &ty, address) {
+            Some(inst) => inst.into(),
+            None => self.emit_op(Op::Load(access), ty, &[address]).into(),
+        }
     }
 
     /// Writes a value to memory. A literal needs an address whose [`pointee`](Self::pointee) is known.
@@ -164,7 +167,10 @@ impl Builder<'_> {
         let Some(access) = self.access_to(value, self.state.modifiers.is_atomic()) else {
             return super::NOTHING;
         };
-        self.emit_op(Op::Store(access), Type::Void, &[value, address])
+        match self.quick_store(access, value, address) {
+            Some(inst) => inst,
+            None => self.emit_op(Op::Store(access), Type::Void, &[value, address]),
+        }
     }
 
     /// The type that an address is known to hold: that of a stack slot, a global, the target of a
@@ -234,6 +240,9 @@ impl Builder<'_> {
 
     #[track_caller]
     fn emit_gep(&mut self, source: Type, operands: Operands) -> Value {
+        if let Some(inst) = self.quick_gep(&source, &operands) {
+            return inst.into();
+        }
         let ty = typing::gep(self.ty(operands[0]), operands[1..].iter().map(|&it| self.ty(it)));
         self.emit(Instruction { op: Op::Gep(source), ty, operands, flags: Flags::empty() }).into()
     }

@@ -11,6 +11,7 @@ mod memory;
 mod metadata;
 mod modifiers;
 mod operand;
+mod shortcut;
 mod ssa;
 mod structured;
 mod variables;
@@ -18,8 +19,6 @@ mod vectors;
 
 use std::num::NonZeroU32;
 use std::panic::Location;
-
-use bstr::BString;
 
 use crate::entity::Raw;
 use crate::instruction::{Flags, Op};
@@ -125,6 +124,9 @@ impl Suspended {
 
 impl<'m> Builder<'m> {
     /// A builder at a position in an existing function. Making one allocates nothing.
+    ///
+    /// For a small edit, use [`checked`](Self::checked) in place of [`finish`](Self::finish), which
+    /// looks at every block. Only variables and structured control flow need that.
     #[track_caller]
     pub fn at(module: &'m mut Module, func: Func, position: Position) -> Result<Self, BuildError> {
         let builder = Suspended::new(func, position).resume(module)?;
@@ -176,13 +178,13 @@ impl<'m> Builder<'m> {
     }
 
     /// What has been built so far.
-    #[inline]
+    #[inline(always)]
     pub fn body(&self) -> &Body {
         &self.module[self.state.func].body
     }
 
     /// What has been built so far, to change it without checks.
-    #[inline]
+    #[inline(always)]
     pub fn body_mut(&mut self) -> &mut Body {
         &mut self.module[self.state.func].body
     }
@@ -223,7 +225,7 @@ impl<'m> Builder<'m> {
     }
 
     /// The type of an operand, or `void` for a bad one, which the instruction's check reports.
-    #[inline]
+    #[inline(always)]
     fn ty(&self, value: Value) -> &Type {
         self.module.type_of(self.body(), value).unwrap_or(&Type::Void)
     }
@@ -259,7 +261,7 @@ impl<'m> Builder<'m> {
     #[track_caller]
     pub fn block(&mut self, name: impl AsRef<[u8]>) -> Block {
         let block = self.body_mut().add_block();
-        self.name(block, name)
+        if name.as_ref().is_empty() { block } else { self.name(block, name) }
     }
 
     /// Where the next instruction goes.
@@ -280,9 +282,13 @@ impl<'m> Builder<'m> {
     }
 
     /// Moves the builder to the end of a block.
+    #[inline]
     #[track_caller]
     pub fn switch_to(&mut self, block: Block) {
-        self.set_position(Position::End(block));
+        match self.body().check(block) {
+            Ok(()) => self.state.position = Position::End(block),
+            Err(bad) => _ = self.misuse(bad),
+        }
     }
 
     /// The block that the next instruction goes into.
@@ -341,16 +347,11 @@ impl<'m> Builder<'m> {
     }
 
     /// Adds an instruction that only computes, unless it is folded.
-    #[inline]
     #[track_caller]
     fn compute(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
         let inst = Instruction::new(op, ty, operands);
-        if self.state.folds { self.fold_or_emit(inst) } else { self.emit(inst).into() }
-    }
-
-    #[track_caller]
-    fn fold_or_emit(&mut self, inst: Instruction) -> Value {
-        let can_fold = inst.operands.iter().all(|operand| operand.is_constant())
+        let can_fold = self.state.folds
+            && inst.operands.iter().all(|operand| operand.is_constant())
             && check_instruction(self.module, None, &inst).is_ok();
         match can_fold.then(|| crate::fold::evaluate(self.module, &inst)).flatten() {
             Some(constant) => {
@@ -364,28 +365,21 @@ impl<'m> Builder<'m> {
     /// Adds any instruction, after the same checks and with the same modifiers as the others.
     #[track_caller]
     pub fn emit(&mut self, mut inst: Instruction) -> Inst {
-        if self.state.modifiers.any || !self.state.fast_math.is_empty() {
-            return match self.apply_modifiers(&mut inst) {
-                Ok(name) => self.insert_named(inst, &name),
-                Err(problem) => self.misuse(problem),
-            };
-        }
-        self.insert(inst)
+        let name = match self.apply_modifiers(&mut inst) {
+            Ok(name) => name,
+            Err(problem) => return self.misuse(problem),
+        };
+        let inst = self.insert(inst);
+        if name.is_empty() { inst } else { self.name(inst, name) }
     }
 
-    #[inline]
     #[track_caller]
     fn emit_op(&mut self, op: Op, ty: Type, operands: &[Value]) -> Inst {
         self.emit(Instruction::new(op, ty, operands))
     }
 
-    #[track_caller]
-    fn insert_named(&mut self, inst: Instruction, name: &BString) -> Inst {
-        let inst = self.insert(inst);
-        if name.is_empty() { inst } else { self.name(inst, name) }
-    }
-
-    /// Checks an instruction and puts it in place, ignoring the modifiers.
+    /// Checks an instruction and puts it in place.
+    #[inline]
     #[track_caller]
     fn insert(&mut self, data: Instruction) -> Inst {
         let function = &self.module[self.state.func];

@@ -11,10 +11,10 @@ use crate::{Align, Instruction};
 
 #[derive(Default)]
 pub(super) struct Modifiers {
-    /// Whether any is set, so that an instruction without them pays for one test.
-    pub any: bool,
-    name: BString,
-    flags: Flags,
+    pub name: BString,
+    pub flags: Flags,
+    /// Whether any of the rest is set, so that an instruction without them pays for one test.
+    pub has_options: bool,
     align: Option<Align>,
     ordering: Option<Ordering>,
     scope: Option<SyncScope>,
@@ -31,6 +31,11 @@ struct CallModifiers {
 }
 
 impl Modifiers {
+    #[inline]
+    fn is_empty(&self) -> bool {
+        !self.has_options && self.flags.is_empty() && self.name.is_empty()
+    }
+
     pub fn align(&self) -> Option<Align> {
         self.align
     }
@@ -91,25 +96,26 @@ macro_rules! flag_modifiers {
 /// Modifiers. Each applies to the next instruction alone, and it is a misuse if it cannot.
 impl Builder<'_> {
     #[inline]
-    fn modifiers(&mut self) -> &mut Modifiers {
-        self.state.modifiers.any = true;
+    fn options(&mut self) -> &mut Modifiers {
+        self.state.modifiers.has_options = true;
         &mut self.state.modifiers
     }
 
     fn call_modifiers(&mut self) -> &mut CallModifiers {
-        self.modifiers().call.get_or_insert_default()
+        self.options().call.get_or_insert_default()
     }
 
     /// Names the result. A name that is taken gets a suffix such as `.1`.
     pub fn named(&mut self, name: impl AsRef<[u8]>) -> &mut Self {
-        self.modifiers().name = name.as_ref().into();
+        self.state.modifiers.name.clear();
+        self.state.modifiers.name.extend_from_slice(name.as_ref());
         self
     }
 
     /// Adds any flags.
     #[inline]
     pub fn flags(&mut self, flags: Flags) -> &mut Self {
-        self.modifiers().flags |= flags;
+        self.state.modifiers.flags |= flags;
         self
     }
 
@@ -133,14 +139,14 @@ impl Builder<'_> {
     pub fn align(&mut self, bytes: u64) -> &mut Self {
         match Align::new(bytes) {
             None => _ = self.misuse(format!("an alignment is a power of two to 2^32, not {bytes}")),
-            align => self.modifiers().align = align,
+            align => self.options().align = align,
         }
         self
     }
 
     /// Makes a `load` or `store` atomic.
     pub fn atomic(&mut self, ordering: Ordering) -> &mut Self {
-        self.modifiers().ordering = Some(ordering);
+        self.options().ordering = Some(ordering);
         self
     }
 
@@ -149,7 +155,7 @@ impl Builder<'_> {
     pub fn syncscope(&mut self, name: impl AsRef<[u8]>) -> &mut Self {
         match self.module.sync_scope(name) {
             None => _ = self.misuse("the module has too many synchronisation scopes"),
-            scope => self.modifiers().scope = scope,
+            scope => self.options().scope = scope,
         }
         self
     }
@@ -196,7 +202,11 @@ impl Builder<'_> {
     }
 
     /// Uses up the modifiers on `inst`, and returns the name that it is to have.
+    #[inline]
     pub(super) fn apply_modifiers(&mut self, inst: &mut Instruction) -> Result<BString, String> {
+        if self.state.modifiers.is_empty() && self.state.fast_math.is_empty() {
+            return Ok(BString::default());
+        }
         if !matches!(inst.op, Op::Select | Op::Phi | Op::Call(_)) || inst.ty.scalar().is_float() {
             inst.flags |= self.state.fast_math & inst.op.allowed_flags();
         }
@@ -230,7 +240,7 @@ impl Builder<'_> {
 
     #[track_caller]
     pub(super) fn check_all_applied(&mut self) {
-        if self.state.modifiers.any {
+        if !self.state.modifiers.is_empty() {
             self.misuse("a modifier, such as `named`, is not followed by an instruction");
         }
     }

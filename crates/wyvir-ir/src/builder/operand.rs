@@ -103,12 +103,14 @@ impl Operand {
     }
 
     /// The type of an index that is this number: its Rust type, unless it would read as negative.
+    #[inline]
     pub(crate) fn index_type(&self) -> Option<Type> {
         let Repr::Other(Other::Int(number, bits)) = &self.0 else { return None };
         Some(Type::Int(if number.clone().wrap(*bits) == *number { *bits } else { 64 }))
     }
 
     /// The operand as a value. A number gets the type `wanted`; others keep their own.
+    #[inline]
     pub(crate) fn resolve(
         self,
         constants: &mut Constants,
@@ -261,7 +263,20 @@ impl Builder<'_> {
     #[inline(always)]
     #[track_caller]
     pub(super) fn value_like(&mut self, operand: Operand, model: Value) -> Value {
-        self.value_as(operand, |b| Some(b.ty(model).clone()))
+        match operand.0 {
+            Repr::Value(value) => value,
+            Repr::Other(other) => self.add_constant_like(other, model),
+        }
+    }
+
+    #[track_caller]
+    fn add_constant_like(&mut self, other: Other, model: Value) -> Value {
+        match (other, self.ty(model)) {
+            (Other::Int(number, _), &Type::Int(bits)) if number.fits(bits) => {
+                self.module.constants.int(Type::Int(bits), number)
+            }
+            (other, ty) => self.add_constant(other, Some(ty.clone())),
+        }
     }
 
     /// An operand that no instruction's check will see, as a value of type `ty`.
@@ -298,9 +313,7 @@ impl Builder<'_> {
         operands: impl OperandList,
         types: &[Type],
     ) {
-        let operands = operands.into_operands();
-        values.reserve_exact(operands.size_hint().0);
-        for (position, operand) in operands.enumerate() {
+        for (position, operand) in operands.into_operands().enumerate() {
             values.push(self.value_as(operand, |_| types.get(position).cloned()));
         }
     }

@@ -28,7 +28,7 @@ pub(super) fn binary(op: BinaryOp, bits: u32, left: &Int, right: &Int) -> Option
         And => a & b,
         Or => a | b,
         Xor => a ^ b,
-        FAdd | FSub | FMul | FDiv | FRem => unreachable!("the operands were checked"),
+        FAdd | FSub | FMul | FDiv | FRem => return None,
     };
     Some(result.into())
 }

@@ -37,6 +37,10 @@ pub fn instruction(module: &mut Module, inst: Instruction) -> Folded {
         return Err(BuildError::new(format!("an operand of this `{name}` is not a constant")));
     }
     check_instruction(module, None, &inst).map_err(BuildError::here())?;
+    let mut types = inst.operands.iter().map(|&it| type_of(module, it)).chain([inst.ty.clone()]);
+    if let Some(flaw) = types.find_map(|ty| ty.flaw().or_else(|| ty.scalar().flaw())) {
+        return Err(BuildError::new(flaw));
+    }
     if let Some(value) = evaluate(module, &inst) {
         return Ok(value);
     }

@@ -1,5 +1,6 @@
 //! The inside of a function: its arguments, blocks and instructions.
 
+mod append;
 mod attached;
 mod names;
 mod order;

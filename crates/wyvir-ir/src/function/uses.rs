@@ -41,7 +41,7 @@ impl UseLists {
         self.0.get_mut().unwrap_or_else(PoisonError::into_inner).as_deref_mut()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn note_changed(&mut self, inst: Inst) {
         if let Some(lists) = self.if_built() {
             lists.changed.push(inst);

@@ -199,9 +199,8 @@ fn a_misuse_that_is_never_collected_spoils_the_function() {
     b.store(1, b.param(0));
     b.ret_void();
     drop(b);
-    let body = &module[module.function("f").unwrap()].body;
-    let marker = body.blocks().find(|&block| body.terminator(block).is_none()).unwrap();
-    assert!(body.name(marker).starts_with(b"unreported misuse at"));
+    let errors = module.verify().unwrap_err().to_string();
+    assert!(errors.contains("unreported misuse at") && errors.contains("builder.rs"), "{errors}");
 }
 
 #[test]
