@@ -9,12 +9,15 @@ from wyvir.binding import ffi as ffi
 from wyvir.binding.analysis import *
 from wyvir.binding.config import *
 from wyvir.binding.context import *
+from wyvir.binding.dylib import *
+from wyvir.binding.executionengine import *
 from wyvir.binding.initfini import *
 from wyvir.binding.linker import *
 from wyvir.binding.module import *
 from wyvir.binding.newpassmanagers import *
 from wyvir.binding.object_file import *
 from wyvir.binding.options import *
+from wyvir.binding.orcjit import *
 from wyvir.binding.passmanagers import *
 from wyvir.binding.targets import *
 from wyvir.binding.typeref import *

@@ -33,8 +33,16 @@ def parse_bitcode(bitcode: bytes, context: ContextRef | None = None) -> "ModuleR
 class ModuleRef(ObjectRef):
     """A module inside LLVM, from `parse_assembly` or `parse_bitcode`. `str` gives its text."""
 
+    #: Whether an engine has the module, and will close it.
+    _owned = False
+
     def __init__(self, native: _native.Module) -> None:
         self._native = native
+
+    def close(self) -> None:
+        """Free the module, unless an engine owns it. Closing twice does no harm."""
+        if not self._owned:
+            super().close()
 
     def _dispose(self) -> None:
         self._native.close()

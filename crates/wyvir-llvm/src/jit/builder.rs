@@ -90,7 +90,7 @@ impl EngineBuilder {
             compiler: compiler.prepare(prepare::for_loading),
             cache: self.cache,
             host: Host::new(self.resolver),
-            perf_map: self.perf_map,
+            perf_map: self.perf_map.into(),
         };
         Ok(Engine::from_parts(services, self.lazy))
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use super::cache::Key;
@@ -12,6 +13,7 @@ use super::link::{self, Definition, Definitions, Image, Scope};
 use super::names::{EngineScope, Imports, Names};
 use super::runtime::host::Host;
 use super::runtime::lock::Lock;
+use super::runtime::memory::{Extent, Memory};
 use super::runtime::perf;
 use super::signature::Interface;
 use super::source::{self, Outline};
@@ -70,7 +72,7 @@ pub(super) struct Services {
     pub(super) processor: Arc<str>,
     pub(super) cache: Option<Cache>,
     pub(super) host: Host,
-    pub(super) perf_map: bool,
+    pub(super) perf_map: AtomicBool,
 }
 
 impl Engine {
@@ -84,6 +86,15 @@ impl Engine {
         EngineBuilder::default()
     }
 
+    /// Fails if this process cannot run generated code: on another platform, or under a security
+    /// policy that forbids executable memory. It needs no LLVM.
+    pub fn check_execution() -> Result<()> {
+        if !cfg!(jit) {
+            return Err(JitError::Platform);
+        }
+        Ok(Memory::allocate(Extent::of(1), Extent::EMPTY)?.write_text(&[0])?)
+    }
+
     pub(super) fn from_parts(services: Services, lazy: bool) -> Self {
         let (names, kept) = Default::default();
         Self(Arc::new(Shared { services: Arc::new(services), lazy, names, kept }))
@@ -92,6 +103,11 @@ impl Engine {
     /// The machine that it compiles for.
     pub fn machine(&self) -> &TargetMachine {
         self.0.services.compiler.machine()
+    }
+
+    /// Turns the [`perf` map](EngineBuilder::perf_map) on or off, for code loaded from now on.
+    pub fn set_perf_map(&self, perf_map: bool) {
+        self.0.services.perf_map.store(perf_map, Ordering::Relaxed);
     }
 
     /// Verifies, optimises, compiles and loads a module. None of its code runs yet.
@@ -334,7 +350,7 @@ impl Services {
         scope: &mut dyn Scope,
     ) -> Result<(Image, Definitions)> {
         let (image, definitions) = link::link(objects, stand_ins, scope)?;
-        if self.perf_map {
+        if self.perf_map.load(Ordering::Relaxed) {
             perf::record(&definitions)?;
         }
         Ok((image, definitions))

@@ -7,12 +7,13 @@ use pyo3::exceptions::{PyRuntimeError, PyRuntimeWarning, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use wyvir::ir::{Module, Source};
-use wyvir::llvm::OptLevel;
-use wyvir::llvm::jit::{self, Cache, Compiled, Object, Signature};
+use wyvir::llvm::jit::{self, Cache, Compiled, JitError, Object, Signature};
+use wyvir::llvm::{CodeModel, Compiler, OptLevel, Passes, RelocModel, TargetMachine};
 
 use super::code::Code;
 use super::symbol::{Types, types};
 use super::{Failure, exception};
+use crate::binding::{self, Machine};
 
 #[pyclass(frozen, module = "wyvir._native.jit")]
 pub struct Engine(jit::Engine);
@@ -27,6 +28,34 @@ impl Engine {
         let cache = cache.map(Cache::open).transpose().map_err(exception)?;
         let settings = jit::Engine::builder().opt_level(level).lazy(lazy).cache(cache);
         settings.build().map(Self).map_err(exception)
+    }
+
+    /// An engine that runs no passes, and generates code as `machine` does, or else for this CPU.
+    #[staticmethod]
+    fn for_machine(machine: Option<&Machine>) -> Result<Self, Failure> {
+        let machine = machine.map_or_else(TargetMachine::host, |machine| {
+            // Our linker keeps code and data close together, so the compact model reaches them.
+            let asked_for_large = machine.0.code_model() == CodeModel::Large;
+            let model = if asked_for_large { CodeModel::Large } else { CodeModel::Default };
+            machine.0.to_builder().code_model(model).reloc_model(RelocModel::Pic).build()
+        });
+        let compiler = Compiler::new(&machine.map_err(JitError::from)?).passes(Passes::pipeline(""));
+        Ok(Self(jit::Engine::builder().compiler(compiler).build()?))
+    }
+
+    #[getter]
+    fn data_layout(&self) -> &str {
+        self.0.machine().data_layout()
+    }
+
+    fn enable_perf_map(&self) {
+        self.0.set_perf_map(true);
+    }
+
+    /// A module's object file.
+    fn generate(&self, py: Python, module: &binding::Module) -> PyResult<Vec<u8>> {
+        let compiled = module.detached(py, |module| Ok(self.0.precompile(&*module)))?;
+        Ok(compiled.map_err(exception)?.objects()[0].bytes().into())
     }
 
     /// Has `name` stand for `address` in what is loaded from now on.
@@ -50,7 +79,7 @@ impl Engine {
 
     /// Loads an image, unless it is another version's or needs another processor.
     fn load(&self, image: &[u8]) -> Result<Option<Code>, Failure> {
-        use jit::JitError::{ForeignTarget, MissingFeature, Stale};
+        use JitError::{ForeignTarget, MissingFeature, Stale};
         match Compiled::from_bytes(image).and_then(|compiled| self.0.load(&[compiled])) {
             Err(Stale(_) | MissingFeature(_) | ForeignTarget { .. }) => Ok(None),
             loaded => Ok(Some(loaded?.into())),
@@ -73,6 +102,12 @@ impl Engine {
 fn read(source: &[u8]) -> Result<Module, Failure> {
     let module = Source::new("<module>", source).read();
     module.map_err(|error| Failure(PyRuntimeError::new_err(error.to_string())))
+}
+
+/// Raises if the system gives this process no memory to run code from.
+#[pyfunction]
+pub fn check_execution() -> Result<(), Failure> {
+    Ok(jit::Engine::check_execution()?)
 }
 
 /// The types of each of the named functions, which the module must declare and not define.
