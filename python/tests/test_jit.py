@@ -2,8 +2,10 @@
 
 import array
 import ctypes
+import doctest
 import gc
 import multiprocessing
+import os
 import pickle
 import subprocess
 import sys
@@ -15,6 +17,7 @@ import pytest
 
 import wyvir
 
+EXAMPLES = Path(__file__).parents[1] / "examples"
 SUM = "define i64 @sum(i64 %a, i64 %b) { %r = add i64 %a, %b  ret i64 %r }"
 SWAP = """
 define double @swap(ptr %at, double %new) {
@@ -37,6 +40,11 @@ declare void @note(i8)
 define void @a() { call void @note(i8 1)  ret void }
 define void @z() { call void @note(i8 2)  ret void }
 """  # noqa: E501
+
+
+def run_python(*arguments):
+    environment = {**os.environ, "PYTHONPATH": str(Path(wyvir.__file__).parents[1])}
+    return subprocess.check_output([sys.executable, *arguments], env=environment, text=True)
 
 
 def identity(ty, attribute=""):
@@ -122,16 +130,16 @@ def test_a_variable_has_an_address_and_cannot_be_called():
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"),
+    ("text", "error", "cause"),
     [
-        ("define i32 @f() { oops }", "1:19"),
-        ("define i32 @f() { ret i64 1 }", "i64"),
-        (TWICE, "`step`, used by `twice`"),
-        ('define void @f() { call void asm "nopp", ""()  ret void }', "nopp"),
+        ("define i32 @f() { oops }", ValueError, "1:19"),
+        ("define i32 @f() { ret i64 1 }", ValueError, "i64"),
+        (TWICE, RuntimeError, "`step`, used by `twice`"),
+        ('define void @f() { call void asm "nopp", ""()  ret void }', RuntimeError, "nopp"),
     ],
 )
-def test_a_bad_module_raises_and_the_next_compiles(text, cause):
-    with pytest.raises(RuntimeError, match=cause):
+def test_a_bad_module_raises_and_the_next_compiles(text, error, cause):
+    with pytest.raises(error, match=cause):
         wyvir.jit(text)
     assert wyvir.jit(SUM).sum(1, 2) == 3
 
@@ -189,8 +197,7 @@ def test_an_address_pins_code_until_it_is_closed():
 
 def test_destructors_can_call_python_at_exit():
     program = f"import wyvir; wyvir.jit({NOTED!r}, externals={{'note': print}}).a.address"
-    package_parent = Path(wyvir.__file__).parents[1]
-    assert subprocess.check_output([sys.executable, "-c", program], cwd=package_parent) == b"1\n2\n"
+    assert run_python("-c", program) == "1\n2\n"
 
 
 def test_a_call_releases_the_gil_and_outlasts_closing():
@@ -240,3 +247,28 @@ def test_code_and_functions_pickle(lazy):
 def test_a_function_runs_on_multiprocessing_workers(method):
     with multiprocessing.get_context(method).Pool(2) as pool:
         assert pool.starmap(wyvir.jit(SUM).sum, [(17, 42), (1, 2)]) == [59, 3]
+
+
+def test_a_kernel_runs_on_a_dask_cluster():
+    program = f"""
+import numpy, wyvir
+from dask.distributed import Client, LocalCluster
+swap = wyvir.jit({SWAP!r}).swap
+with LocalCluster(n_workers=2, host="127.0.0.1", dashboard_address=None) as cluster:
+    with Client(cluster) as client:
+        print(client.gather(client.map(lambda n: swap(numpy.full(1, n), 0), [1.0, 2.0])))
+"""
+    assert run_python("-c", program) == "[1.0, 2.0]\n"
+
+
+def test_the_examples_run():
+    assert run_python(EXAMPLES / "sum.py").endswith("\n59\n")
+    assert run_python(EXAMPLES / "numpy_kernel.py") == "[1. 3. 5. 7.] 1000000.0\n"
+
+
+def test_the_manual_is_right():
+    page = EXAMPLES.parents[1] / "docs" / "python.md"
+    text = page.read_text().replace("```", "\n")
+    examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
+    failed, attempted = doctest.DocTestRunner().run(examples)
+    assert attempted and not failed

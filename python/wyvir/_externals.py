@@ -27,6 +27,8 @@ def address_of(external: object) -> int | None:
 
 def callback(name: str, function: Callable[..., Any], types: Sequence[str]) -> Any:
     """A C function that calls `function`. What it raises, the compiled code's caller gets."""
+    if not callable(function):
+        raise TypeError(f"the external `{name}` is neither callable nor an address")
     convert = _result_converter(name, types[0])
     has_pointers = "c_void_p" in types[1:]
 

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Protocol, Self
 
 from wyvir._native import jit as native
 from wyvir._native.jit import Symbol
-
-if TYPE_CHECKING:
-    Directory = str | os.PathLike[str] | None
 
 
 class _Module(Protocol):
@@ -22,7 +19,7 @@ def jit(
     module_or_text: _Module | str | bytes,
     opt: int | str = 2,
     lazy: bool = False,
-    cache: Directory = None,
+    cache: str | os.PathLike[str] | None = None,
     *,
     externals: Mapping[str, object] | None = None,
 ) -> Code:
@@ -100,7 +97,7 @@ class _Program:
         source: bytes,
         opt: str,
         lazy: bool,
-        cache: Directory,
+        cache: str | os.PathLike[str] | None,
         externals: dict[str, object],
         image: bytes | None = None,
     ) -> None:
@@ -123,14 +120,12 @@ class _Program:
         from wyvir import _externals
 
         keep: list[object] = list(self.externals.values())
-        functions: dict[str, Callable[..., Any]] = {}
+        functions: dict[str, Any] = {}
         for name, external in self.externals.items():
-            if (address := _externals.address_of(external)) is not None:
-                self.engine.define(name, address)
-            elif callable(external):
+            if (address := _externals.address_of(external)) is None:
                 functions[name] = external
             else:
-                raise TypeError(f"the external `{name}` is neither callable nor an address")
+                self.engine.define(name, address)
         signatures = native.declared_signatures(self.source, list(functions))
         for (name, function), types in zip(functions.items(), signatures, strict=True):
             keep.append(_externals.callback(name, function, types))

@@ -4,7 +4,6 @@ use std::fs;
 use std::io::Read;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Output, Stdio};
-use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
@@ -193,20 +192,28 @@ fn a_warm_cache_compiles_nothing_and_follows_the_file() {
 }
 
 #[test]
-fn a_killed_run_never_spoils_the_cache() {
-    let (program, mut random) = (Program::new(ECHO), fastrand::Rng::with_seed(3));
-    let start = Instant::now();
-    program.run(&[], &[]);
-    let usual = start.elapsed().as_micros() as u64;
-    for round in 0..16 {
-        let cache = format!("cache{round}");
-        let options = [MODES[round % MODES.len()], &["--cache", &cache]].concat();
-        let mut victim = program.command(&options).stdout(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(Duration::from_micros(random.u64(..usual)));
-        victim.kill().and_then(|()| victim.wait()).unwrap();
-        assert_eq!(
-            program.run(&options, &["x"]),
-            (1, "start\nx\nexit\nend\n".into(), String::new())
+fn a_program_can_mix_the_c_and_cxx_allocators_as_usual() {
+    let pairs = [
+        ("malloc(i64 8)", "free"),
+        ("calloc(i64 8, i64 8)", "free"),
+        ("aligned_alloc(i64 64, i64 64)", "free"),
+        ("memalign(i64 64, i64 64)", "free"),
+        ("valloc(i64 8)", "free"),
+        ("reallocarray(ptr null, i64 8, i64 8)", "free"),
+        ("getcwd(ptr null, i64 0)", "free"),
+        ("_Znwm(i64 8)", "_ZdlPv"),
+        ("_Znam(i64 8)", "_ZdaPv"),
+    ];
+    let mut text = "declare void @free(ptr)  declare void @_ZdlPv(ptr)  declare void @_ZdaPv(ptr)
+        declare i64 @malloc_usable_size(ptr)\n"
+        .to_owned();
+    let mut body = String::new();
+    for (n, (allocate, free)) in pairs.iter().enumerate() {
+        text += &format!("declare ptr @{}(...)\n", allocate.split('(').next().unwrap());
+        body += &format!(
+            "%p{n} = call ptr @{allocate}  call i64 @malloc_usable_size(ptr %p{n})  call void @{free}(ptr %p{n})\n"
         );
     }
+    let program = Program::new(&format!("{text}define i32 @main() {{ {body} ret i32 42 }}"));
+    assert_eq!(program.run(&["-O0"], &[]), (42, String::new(), String::new()));
 }

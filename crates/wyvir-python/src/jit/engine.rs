@@ -3,7 +3,7 @@
 use std::ffi::CString;
 use std::path::PathBuf;
 
-use pyo3::exceptions::{PyRuntimeError, PyRuntimeWarning, PyValueError};
+use pyo3::exceptions::{PyRuntimeWarning, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use wyvir::ir::{Module, Source};
@@ -26,7 +26,10 @@ impl Engine {
         let level =
             level.map_err(|_| PyValueError::new_err("opt must be 0, 1, 2, 3, 's' or 'z'"))?;
         let cache = cache.map(Cache::open).transpose().map_err(exception)?;
-        let settings = jit::Engine::builder().opt_level(level).lazy(lazy).cache(cache);
+        let machine = TargetMachine::host().map_err(binding::exception)?.with_opt_level(level);
+        // `read` verifies, and says where in the text a fault is.
+        let compiler = Compiler::new(&machine).already_verified(true);
+        let settings = jit::Engine::builder().compiler(compiler).lazy(lazy).cache(cache);
         settings.build().map(Self).map_err(exception)
     }
 
@@ -39,7 +42,8 @@ impl Engine {
             let model = if asked_for_large { CodeModel::Large } else { CodeModel::Default };
             machine.0.to_builder().code_model(model).reloc_model(RelocModel::Pic).build()
         });
-        let compiler = Compiler::new(&machine.map_err(JitError::from)?).passes(Passes::pipeline(""));
+        let compiler =
+            Compiler::new(&machine.map_err(JitError::from)?).passes(Passes::pipeline(""));
         Ok(Self(jit::Engine::builder().compiler(compiler).build()?))
     }
 
@@ -100,8 +104,8 @@ impl Engine {
 }
 
 fn read(source: &[u8]) -> Result<Module, Failure> {
-    let module = Source::new("<module>", source).read();
-    module.map_err(|error| Failure(PyRuntimeError::new_err(error.to_string())))
+    let module = Source::new("<module>", source).read_verified();
+    Ok(module.map_err(|error| PyValueError::new_err(error.to_string())).map_err(Failure)?.0)
 }
 
 /// Raises if the system gives this process no memory to run code from.
