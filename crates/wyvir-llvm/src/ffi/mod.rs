@@ -8,7 +8,6 @@
 use std::ffi::{CStr, CString};
 pub(crate) use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::marker::PhantomData;
-use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicPtr, Ordering};
 
 use crate::{Error, Llvm, Result, protect};
@@ -145,10 +144,6 @@ impl<'a> Buffer<'a> {
 
     pub(crate) fn as_raw(&self) -> LLVMMemoryBufferRef {
         self.0
-    }
-
-    pub(crate) fn into_raw(self) -> LLVMMemoryBufferRef {
-        ManuallyDrop::new(self).0
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {

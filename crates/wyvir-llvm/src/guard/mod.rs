@@ -73,6 +73,7 @@ impl Guard<'_> {
                     opcode::VA_ARG => types::check_va_arg(LLVMTypeOf(instruction))?,
                     pad @ (opcode::LANDING_PAD | opcode::CLEANUP_PAD | opcode::CATCH_SWITCH) => {
                         exceptions::check_pad(function, pad, self.triple)?;
+                        types::check_pad(LLVMTypeOf(instruction))?;
                     }
                     _ => {}
                 }

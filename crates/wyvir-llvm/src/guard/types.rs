@@ -85,3 +85,23 @@ pub(super) unsafe fn check_va_arg(ty: LLVMTypeRef) -> Verdict {
         })
     }
 }
+
+/// The result of a pad is a token, or else the two registers that an unwinder fills.
+///
+/// # Safety
+/// `ty` is live.
+pub(super) unsafe fn check_pad(ty: LLVMTypeRef) -> Verdict {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let fits = match LLVMGetTypeKind(ty) {
+            type_kind::STRUCT => LLVMCountStructElementTypes(ty) == 2,
+            kind => kind == type_kind::TOKEN,
+        };
+        refuse_if(!fits, || {
+            format!(
+                "a `landingpad` gives a pair such as `{{ ptr, i32 }}`, not `{}`",
+                walk::type_text(ty)
+            )
+        })
+    }
+}

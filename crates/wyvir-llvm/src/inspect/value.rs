@@ -210,8 +210,8 @@ impl LlvmValue<'_> {
     pub fn to_f64(self) -> Result<(f64, bool)> {
         let mut rounded = 0;
         // SAFETY: see `read_as`.
-        self.read_as(Class::FLOAT, |raw| {
-            (unsafe { LLVMConstRealGetDouble(raw, &mut rounded) }, rounded == 0)
+        self.read_as(Class::FLOAT, |raw| unsafe {
+            (LLVMConstRealGetDouble(raw, &mut rounded), rounded == 0)
         })
     }
 

@@ -111,6 +111,7 @@ fn exception_handling_of_the_wrong_style() {
         &["landingpad"],
     );
     assert_refused("aarch64-linux-gnu", &text("__gxx_personality_v0", funclet), &["cleanuppad"]);
+    assert_refused(X86, &text("__gxx_personality_v0", "landingpad i8 cleanup"), &["`i8`"]);
     assert_refused(X86, &text("__CxxFrameHandler3", funclet), &["__CxxFrameHandler3"]);
     machine(windows).emit_object(&parse(&text("__CxxFrameHandler3", funclet))).unwrap();
 }
