@@ -83,4 +83,6 @@ mod manual {
     mod kaleidoscope {}
     #[doc = include_str!("../../../docs/targets.md")]
     mod targets {}
+    #[doc = include_str!("../../../docs/verifier.md")]
+    mod verifier {}
 }

@@ -70,6 +70,18 @@ impl BodyChecker<'_, '_> {
         };
         ensure!(applies && !op.is_debug(), "this `{}` cannot have `!{}`", op.name(), name());
 
+        let may_be_empty = matches!(
+            kind,
+            MdKind::ALIAS_SCOPE
+                | MdKind::NOALIAS
+                | MdKind::ACCESS_GROUP
+                | MdKind::CALLEE_TYPE
+                | MdKind::MMRA
+                | MdKind::NONNULL
+                | MdKind::NOFREE
+        );
+        ensure!(!may_be_empty || node.kind() == NodeKind::Tuple, "`!{}` must be a tuple", name());
+
         let checker = &mut *self.checker;
         let is_i64 = |md| matches!(checker.int(md), Some((64, _)));
         let is_text = |md| pool.text(md).is_some();
@@ -102,6 +114,8 @@ impl BodyChecker<'_, '_> {
                 });
                 (fits, "one finite `float` above zero")
             }
+            // LLVM's verifier lets an empty one by, and its reader then crashes.
+            MdKind::LOOP => (node.operands().next().is_some(), "itself, and then any hints"),
             MdKind::CALLSITE => (is_stack(Some(md)), "one or more integers"),
             MdKind::MEMPROF => {
                 let is_sizes = |&md: &Option<Md>| checker.items(md).len() == 2 && is_stack(md);
@@ -133,11 +147,7 @@ impl BodyChecker<'_, '_> {
             }
             MdKind::MMRA => {
                 let is_tag = |tag| matches!(checker.items(tag)[..], [prefix, suffix] if is_text(prefix) && is_text(suffix));
-                (
-                    node.kind() == NodeKind::Tuple
-                        && (is_tag(Some(md)) || node.items().all(is_tag)),
-                    "pairs of strings",
-                )
+                (is_tag(Some(md)) || node.items().all(is_tag), "pairs of strings")
             }
             MdKind::CAPTURES => {
                 let is_part = |part| CAPTURES.iter().any(|row| row.1 == checker.word(part));
@@ -189,7 +199,9 @@ impl Checker<'_> {
 
     fn access_groups(&mut self, md: Md) -> Check {
         let is_group = |md| {
-            self.module.metadata.node(md).is_some_and(|it| it.distinct && it.items().len() == 0)
+            self.module.metadata.node(md).is_some_and(|it| {
+                it.distinct && it.kind() == NodeKind::Tuple && it.items().len() == 0
+            })
         };
         ensure!(
             self.items(md).into_iter().all(is_group),

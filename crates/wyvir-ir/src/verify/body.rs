@@ -122,6 +122,13 @@ impl<'a> BodyChecker<'a, '_> {
             .find(|&it| !body[it].op.is_debug())
     }
 
+    /// The instructions in the function that compute with `value`.
+    pub fn users(&self, value: Value) -> impl Iterator<Item = Inst> + use<'a> {
+        let body = self.body;
+        let users = body.uses(value).into_iter().map(|used| used.user);
+        users.filter(move |&user| body.block_of(user).is_some() && !body[user].op.is_debug())
+    }
+
     fn run(mut self) {
         for block in self.body.blocks() {
             self.block(block);
@@ -135,11 +142,8 @@ impl<'a> BodyChecker<'a, '_> {
             }
         }
         if self.function.attrs.function.has(AttrKind::Naked) {
-            for used in self.body.args().flat_map(|arg| self.body.uses(arg)) {
-                let user = &self.body[used.user];
-                if !user.op.is_debug() && self.body.block_of(used.user).is_some() {
-                    self.note(used.user, Err("a `naked` function cannot use its arguments".into()));
-                }
+            for user in Vec::from_iter(self.body.args().flat_map(|arg| self.users(arg.into()))) {
+                self.checker.error(self.at(user), "a `naked` function cannot use its arguments");
             }
         }
     }
@@ -199,14 +203,15 @@ impl<'a> BodyChecker<'a, '_> {
         } else if *op == Op::Phi
             && self.body.prev(inst).is_some_and(|it| self.body[it].op.is_debug())
         {
-            self.checker.warning(self.at(inst), "a debug record cannot come before a `phi`");
+            self.checker
+                .broken_debug_info(self.at(inst), "a debug record cannot come before a `phi`");
         }
     }
 
     #[inline]
     fn instruction(&mut self, block: Block, inst: Inst, data: &'a Instruction) {
         let check = operands::check(self.module, Some(self.function), data)
-            .and_then(|()| self.checker.types.check(&data.ty));
+            .and_then(|()| self.checker.types.value(&data.ty));
         if let Err(message) = check {
             self.checker.error(self.at(inst), message);
             self.is_well_formed = false;

@@ -2,7 +2,7 @@
 
 use super::body::BodyChecker;
 use super::checker::Checker;
-use super::{Check, asm};
+use super::{Check, Severity, asm};
 use crate::attr::{AttrKind, AttrList, AttrSet, Attribute};
 use crate::constant::ConstKind;
 use crate::global::Function;
@@ -51,6 +51,7 @@ impl<'a> Checker<'a> {
         self.types.signature(signature)?;
         self.attributes(attrs, signature, kind)?;
         ensure!(conv.0 <= CallConv::MAX.0, "`{conv}` is above the highest calling convention");
+        ensure!(!attrs.function.has(AttrKind::JumpTable), "`jumptable` is not for calls");
         ensure!(is_callable(*conv), "a `{conv}` function cannot be called");
         for ty in signature
             .params
@@ -186,7 +187,7 @@ impl<'a> BodyChecker<'a, '_> {
         let message =
             format!("{} is declared as `{declared}`, but called as `{used}`", self.spell(global));
         self.checker
-            .warning(self.at(inst), message)
+            .report(Severity::Warning, self.at(inst), message)
             .relate(Place::Global(global), "it is declared here");
     }
 

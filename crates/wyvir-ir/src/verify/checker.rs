@@ -1,5 +1,7 @@
 //! The state of a verification: what all threads share, and what each keeps for itself.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use wyvir_target::Triple;
 
@@ -26,6 +28,8 @@ pub(super) struct Survey<'a> {
     pub globals: Vec<Traits>,
     pub constants: ConstantFaults,
     pub scopes: Scopes,
+    /// Whether a fault has been found for which LLVM would drop all debug info.
+    pub loses_debug_info: AtomicBool,
 }
 
 impl<'a> Survey<'a> {
@@ -38,6 +42,7 @@ impl<'a> Survey<'a> {
             globals: Traits::of_all(module),
             constants: ConstantFaults::default(),
             scopes: Scopes::new(&module.metadata),
+            loses_debug_info: AtomicBool::new(false),
         };
         survey.constants = Checker::new(&survey).all_constants();
         survey
@@ -88,8 +93,9 @@ impl<'a> Checker<'a> {
     }
 
     #[cold]
-    pub fn warning(&mut self, place: Place, message: impl Into<Message>) -> &mut Finding {
-        self.report(Severity::Warning, place, message)
+    pub fn broken_debug_info(&mut self, place: Place, message: impl Into<Message>) {
+        self.survey.loses_debug_info.store(true, Ordering::Relaxed);
+        self.report(Severity::Warning, place, message);
     }
 
     /// Reports the error of a check, if it has one.
@@ -104,7 +110,7 @@ impl<'a> Checker<'a> {
     #[inline]
     pub fn note_debug(&mut self, place: Place, check: Check) {
         if let Err(message) = check {
-            self.warning(place, message);
+            self.broken_debug_info(place, message);
         }
     }
 

@@ -70,7 +70,7 @@ impl<'a> Checker<'a> {
 
     fn constant(&mut self, constant: &'a Constant) -> Check {
         let (ty, constants) = (&constant.ty, &self.module.constants);
-        let facts = self.types.check(ty)?;
+        let facts = self.types.value(ty)?;
         let has_values = ty.is_first_class() && !matches!(ty, Type::Label | Type::Metadata);
         ensure!(has_values, "there are no constants of type `{ty}`");
         constant.operands().iter().try_for_each(|&part| self.constant_operand(part).map(drop))?;

@@ -37,6 +37,9 @@ impl<'a> BodyChecker<'a, '_> {
             if data.op.is_exception_pad() {
                 check = check.and_then(|()| self.arrivals(inst));
             }
+            if matches!(data.op, Op::CatchPad | Op::CleanupPad) {
+                self.pad_uses(inst);
+            }
             if matches!(data.op, Op::LandingPad | Op::Resume) && check.is_ok() {
                 let ty =
                     if data.op == Op::Resume { self.type_of(data.operands[0]) } else { &data.ty };
@@ -139,6 +142,20 @@ impl<'a> BodyChecker<'a, '_> {
             }
         }
         Ok(())
+    }
+
+    fn pad_uses(&mut self, pad: Inst) {
+        for user in self.users(pad.into()) {
+            let data = &self.body[user];
+            let is_nested = matches!(data.op, Op::CleanupPad | Op::CatchSwitch { .. });
+            if !is_nested
+                && !matches!(data.op, Op::Call(_) | Op::Invoke(_) | Op::CatchRet | Op::CleanupRet)
+            {
+                let message =
+                    format!("`{}` cannot use the pad {}", data.op.name(), self.spell(pad));
+                self.checker.error(self.at(user), message);
+            }
+        }
     }
 
     /// Checks that only exceptions lead to a pad.

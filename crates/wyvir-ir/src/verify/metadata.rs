@@ -5,8 +5,8 @@ use bstr::ByteSlice;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::Check;
 use super::checker::Checker;
-use super::{Check, Severity};
 use crate::constant::Int;
 use crate::metadata::{Field, FieldType, MdKind, Metadata, Node, NodeKind, from_slot};
 use crate::{Md, Place, Value};
@@ -99,12 +99,27 @@ impl<'a> Checker<'a> {
         }
         let reach = self.reach();
         for (md, is_debug_fault, message) in faults {
-            let severity = match reach[md.index()] {
-                Reach::Unused => continue,
-                Reach::ByDebugInfo if is_debug_fault => Severity::Warning,
-                _ => Severity::Error,
-            };
-            self.report(severity, Place::Metadata(md), message);
+            let place = Place::Metadata(md);
+            match reach[md.index()] {
+                Reach::Unused => {}
+                Reach::ByDebugInfo if is_debug_fault => self.broken_debug_info(place, message),
+                _ => _ = self.error(place, message),
+            }
+        }
+    }
+
+    /// Checks that no compile unit would outlive the dropping of debug info, and so be unlisted.
+    pub fn surviving_units(&mut self) {
+        let (pool, reach) = (&self.module.metadata, self.reach());
+        for &unit in pool.named("llvm.dbg.cu") {
+            if pool.node(unit).is_some_and(|it| it.kind() == NodeKind::CompileUnit)
+                && reach[unit.index()] == Reach::Kept
+            {
+                self.error(
+                    Place::Metadata(unit),
+                    "broken debug info cannot be dropped, since other metadata leads to this unit",
+                );
+            }
         }
     }
 
@@ -123,6 +138,11 @@ impl<'a> Checker<'a> {
         {
             let target = || from_slot(slot).map(|target| pool.get(target));
             let (fits, wanted) = match spec.ty {
+                // LLVM crashes as it drops a constant in this place.
+                FieldType::Ref if spec.field == Field::File => (
+                    matches!(target(), Some(Ok(Metadata::Node(_) | Metadata::String(_)))),
+                    "a `!DIFile`",
+                ),
                 FieldType::Ref | FieldType::RefOrSigned | FieldType::RefOrUnsigned => {
                     (matches!(target(), Some(Ok(_))), "metadata of this module")
                 }

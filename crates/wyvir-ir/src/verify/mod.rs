@@ -132,7 +132,12 @@ pub fn diagnose(module: &Module) -> Vec<Finding> {
         results
     });
     results.sort_by_key(|&(rank, _)| rank);
-    results.into_iter().map(|(_, finding)| finding).collect()
+    let mut checker = Checker::new(&survey);
+    checker.findings.extend(results.into_iter().map(|(_, finding)| finding));
+    if survey.loses_debug_info.load(Ordering::Relaxed) {
+        checker.surviving_units();
+    }
+    checker.findings
 }
 
 impl Module {

@@ -25,7 +25,7 @@ impl Checker<'_> {
             if name.is_empty() {
                 self.error(Place::Module, "named metadata needs a name");
             } else if name.starts_with(b"llvm.dbg.") && name != "llvm.dbg.cu" {
-                self.warning(Place::Module, format!("LLVM does not know `!{name}`"));
+                self.broken_debug_info(Place::Module, format!("LLVM does not know `!{name}`"));
             }
             for &md in nodes {
                 let Some(node) = pool.node(md) else {
@@ -50,7 +50,7 @@ impl Checker<'_> {
                         self.note(place, check);
                     }
                     b"llvm.dbg.cu" if node.kind() != NodeKind::CompileUnit => {
-                        self.warning(place, "`!llvm.dbg.cu` can only list compile units");
+                        self.broken_debug_info(place, "`!llvm.dbg.cu` can only list compile units");
                     }
                     _ => {}
                 }
@@ -77,7 +77,7 @@ impl Checker<'_> {
             let message = format!(
                 "LLVM drops debug info unless the flag \"Debug Info Version\" is {DEBUG_INFO_VERSION}"
             );
-            self.warning(Place::Metadata(unit), message);
+            self.broken_debug_info(Place::Metadata(unit), message);
         }
     }
 

@@ -97,9 +97,18 @@ impl<'a> Types<'a> {
         }
     }
 
+    /// Checks the type of a value, which cannot be a struct without a body.
+    #[inline]
+    pub fn value(&mut self, ty: &'a Type) -> Check<Facts> {
+        let is_opaque = matches!(ty, Type::Named(_)) && self.module.structs.body(ty).is_none();
+        ensure!(!is_opaque, "there are no values of `{ty}`, which has no body");
+        self.check(ty)
+    }
+
     pub fn signature(&mut self, signature: &'a Shared<FunctionType>) -> Check {
         outer_layer(&Type::Function(signature.clone()))?;
-        signature.params.iter().chain([&signature.ret]).try_for_each(|ty| self.check(ty).map(drop))
+        self.check(&signature.ret)?;
+        signature.params.iter().try_for_each(|ty| self.value(ty).map(drop))
     }
 
     /// The layout of a well-formed type, if it has a size.

@@ -11,3 +11,4 @@ mod model;
 mod parse;
 mod partition;
 mod print;
+mod verify;

@@ -13,3 +13,4 @@ mod parts;
 mod printing;
 mod processes;
 mod support;
+mod verifier;

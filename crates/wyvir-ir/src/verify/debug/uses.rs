@@ -55,8 +55,10 @@ impl BodyChecker<'_, '_> {
         };
         let owner = self.checker.survey.scopes.subprogram(md);
         if kind != NodeKind::Location {
-            self.checker
-                .warning(self.at(inst), "the `!dbg` of an instruction must be a `!DILocation`");
+            self.checker.broken_debug_info(
+                self.at(inst),
+                "the `!dbg` of an instruction must be a `!DILocation`",
+            );
         } else if let Some(owner) =
             owner.filter(|_| self.subprogram.is_some() && owner != self.subprogram)
         {
@@ -64,7 +66,7 @@ impl BodyChecker<'_, '_> {
                 "this location is in {}, the subprogram of another function",
                 self.spell(owner)
             );
-            self.checker.warning(self.at(inst), message);
+            self.checker.broken_debug_info(self.at(inst), message);
         }
     }
 

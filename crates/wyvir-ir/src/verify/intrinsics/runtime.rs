@@ -77,7 +77,10 @@ impl<'a> BodyChecker<'a, '_> {
                     let data =
                         self.definition(slot).filter(|data| matches!(data.op, Op::Alloca(_)));
                     data.is_some_and(|data| data.operands.iter().all(|count| count.is_constant()))
-                        || module.constants.of(slot).is_some_and(|it| it.is_zero())
+                        || module
+                            .constants
+                            .of(slot)
+                            .is_some_and(|it| it.ty.is_ptr() && it.is_zero())
                 };
                 it.needs(
                     (0..args.len()).map(stripped).all(is_static),
@@ -187,7 +190,7 @@ impl<'a> BodyChecker<'a, '_> {
                         )
                     };
                     it.needs(
-                        self.users(inst).all(reads),
+                        self.users(inst.into()).all(reads),
                         "its token to be used only by `gc.result` and `gc.relocate`",
                     )
                 }
@@ -197,13 +200,6 @@ impl<'a> BodyChecker<'a, '_> {
         }
     }
 
-    /// The instructions in the function that compute with the result of `inst`.
-    fn users(&self, inst: Inst) -> impl Iterator<Item = Inst> + use<'a> {
-        let body = self.body;
-        let users = body.uses(inst).into_iter().map(|used| used.user);
-        users.filter(move |&user| body.block_of(user).is_some() && !body[user].op.is_debug())
-    }
-
     fn preallocation(&self, it: &IntrinsicCall<'a, '_>) -> Check {
         let is_helper = |user: Inst| {
             matches!(
@@ -211,7 +207,7 @@ impl<'a> BodyChecker<'a, '_> {
                 Some(("call.preallocated.arg" | "call.preallocated.teardown", _))
             )
         };
-        let mut users = self.users(it.inst).filter(|&user| !is_helper(user));
+        let mut users = self.users(it.inst.into()).filter(|&user| !is_helper(user));
         let Some(user) = users.next() else { return Ok(()) };
         let is_bundled = |call: &Call<'_>| {
             call.bundles()
