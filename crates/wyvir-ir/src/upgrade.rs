@@ -107,6 +107,10 @@ fn upgrade_debug_calls(module: &mut Module) {
             let is_call = matches!(old.op, Op::Call(_)) && old.ty.is_void();
             match is_call.then(|| debug_record(module, &old.operands, None)).flatten() {
                 Some(record) => module[func].body[inst] = record,
+                // As in LLVM, a value at an offset other than zero is dropped.
+                None if is_call && old.operands.len() == 5 && unused.contains(&old.operands[0]) => {
+                    _ = module[func].body.erase(inst)
+                }
                 None => unused.retain(|callee| !old.operands.contains(callee)),
             }
         }

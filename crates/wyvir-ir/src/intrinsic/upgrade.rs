@@ -121,8 +121,9 @@ fn old_form(module: &Module, func: Func) -> Option<Outdated> {
         .iter()
         .any(|it| name.starts_with_str(it))
     {
-        Intrinsic::lookup("llvm.vector.splice.left")?.overloads(signature).ok()?;
-        return outdated(Change::Splice, None);
+        let fits =
+            matches!(&params[..], [Type::Vector(_), _, Type::Int(_)]) && lookup_old(name).is_none();
+        return outdated(Change::Splice, None).filter(|_| fits);
     }
     let intrinsic = lookup_old(name)?;
     let mut pad = |added: &[Type]| {
