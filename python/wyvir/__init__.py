@@ -5,7 +5,6 @@ have llvmlite's API. `wyvir.jit` turns a module into Python callables.
 """
 
 import os
-from typing import TYPE_CHECKING
 
 from wyvir._native import __version__ as __version__
 
@@ -14,6 +13,8 @@ ir_layer_typed_pointers_enabled = (
     os.environ.get("LLVMLITE_ENABLE_IR_LAYER_TYPED_POINTERS", "1") == "1"
 )
 
+# Importing `typing` would take longer than all of `wyvir.ir` does.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wyvir._jit import Code as Code
     from wyvir._jit import jit as jit

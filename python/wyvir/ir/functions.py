@@ -9,6 +9,7 @@ from wyvir._native import ir as _native
 from ._utils import DuplicatedNameError, Members, lazy
 from ._value import LocalValue, NamedValue, Value, typed
 from .attributes import ArgumentAttributes, FunctionAttributes
+from .constants import Undefined
 from .global_values import GlobalValue, join
 from .types import FunctionType, IntType
 
@@ -83,6 +84,14 @@ class Function(_native.Function, GlobalValue):
         self.blocks.insert(before, block)
         return block
 
+    def promote_variables(self) -> None:
+        """Turn the variables of `IRBuilder.variable` into SSA values, with phis where needed.
+
+        Call it when the function is complete: it removes what `Variable.get` has returned.
+        """
+        slots = vars(self).pop("_variables", ())
+        self._promote([(slot, slot.allocated_type(Undefined)) for slot in slots])
+
     def to_svg(self) -> str:
         """Return a picture of the control-flow graph."""
         return _native.draw(str(self.parent), self.name, True)
@@ -151,7 +160,8 @@ class Function(_native.Function, GlobalValue):
         # The body comes after its handles exist, so that nothing in it is pickled recursively.
         counts = self._counts()
         tables = [
-            [self._local(table, n) for n in range(count)] for table, count in enumerate(counts)
+            [it for index in range(count) if (it := self._local(table, index)) is not None]
+            for table, count in enumerate(counts)
         ]
         names = [(value, value.name) for table in tables for value in table]
         operations = [

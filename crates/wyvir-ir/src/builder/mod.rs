@@ -11,6 +11,7 @@ mod memory;
 mod metadata;
 mod modifiers;
 mod operand;
+mod promote;
 mod shortcut;
 mod ssa;
 mod structured;

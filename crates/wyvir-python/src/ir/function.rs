@@ -29,7 +29,7 @@ pub struct Function {
     pub live: LiveHandles,
 }
 
-/// Nothing is ever erased from the body, only detached, so no handle on it goes stale.
+/// What a program has seen is never erased from the body, only detached, so no handle goes stale.
 #[derive(Default)]
 pub struct Code {
     pub body: Body,
@@ -251,13 +251,13 @@ impl Function {
         Ok([body.inst_capacity(), body.args().count(), body.block_capacity()])
     }
 
-    /// The local value that has this `_slot`.
+    /// The local value that has this `_slot`, if there is one.
     #[pyo3(name = "_local")]
     fn local<'py>(
         slf: &Bound<'py, Self>,
         table: usize,
         index: usize,
-    ) -> PyResult<Bound<'py, Local>> {
+    ) -> PyResult<Option<Bound<'py, Local>>> {
         let code = slf.get().code.read()?;
         let value = match table {
             0 => code.body.inst_at(index).map(Value::from),
@@ -265,7 +265,7 @@ impl Function {
             _ => code.body.block_at(index).map(Value::from),
         };
         drop(code);
-        Self::handle(slf, value.ok_or_else(|| PyIndexError::new_err("there is no such value"))?)
+        value.map(|value| Self::handle(slf, value)).transpose()
     }
 
     /// Add a basic block at the end of the function, and return it.
@@ -312,6 +312,20 @@ impl Function {
         value: &Bound<'py, PyAny>,
     ) -> PyResult<Vec<Bound<'py, Local>>> {
         Self::handles(slf, Self::users_of(slf, Self::value(slf, value)?)?)
+    }
+
+    /// Turn stack slots into phis. Each comes with what it holds before the first store.
+    #[pyo3(name = "_promote")]
+    fn promote(slf: &Bound<'_, Self>, slots: Vec<(Bound<'_, Local>, Bound<'_, PyAny>)>) -> PyResult<()> {
+        let slots = slots.iter().map(|(slot, initial)| Ok((Self::own_inst(slf, slot)?, Self::value(slf, initial)?)));
+        let slots = slots.collect::<PyResult<Vec<_>>>()?;
+        let Code { body, names, .. } = &mut *slf.get().code.write()?;
+        let first_phi = body.inst_capacity();
+        body.promote_slots(&slots);
+        for phi in (first_phi..body.inst_capacity()).filter_map(|index| body.inst_at(index)) {
+            names.assign(phi.into(), "");
+        }
+        Ok(())
     }
 
     /// The text of the parameters, as they stand in the function's header.

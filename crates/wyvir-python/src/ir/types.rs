@@ -220,11 +220,6 @@ impl Ty {
         self.0.borrow_mut().packed = packed;
     }
 
-    #[getter(_parts)]
-    fn get_parts<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
-        PyTuple::new(py, self.parts(py))
-    }
-
     #[getter(_first_part)]
     fn first_part<'py>(slf: &Bound<'py, Self>) -> Option<Bound<'py, Self>> {
         Self::part(slf, 0)

@@ -12,6 +12,16 @@ use crate::ir::types::Ty;
 /// What starts the second and later lines of an instruction.
 const CONTINUATION: &str = "\n      ";
 
+fn gap_before_attachments(op: &Op) -> &'static str {
+    use Op::*;
+    match op {
+        Switch | IndirectBr => "  ",
+        Select | ICmp(_) | FCmp(_) | Cast(_) | Phi | ShuffleVector | Gep(_) => " ",
+        ExtractValue(_) | InsertValue(_) | AtomicRmw(..) | CmpXchg { .. } => " ",
+        _ => "",
+    }
+}
+
 impl Printer<'_, '_> {
     pub(super) fn spell(&mut self, inst: Inst) -> PyResult<()> {
         let data = &self.code.body[inst];
@@ -36,7 +46,12 @@ impl Printer<'_, '_> {
                 self.operands(data)?;
             }
         }
-        self.attachments(inst)
+        let end = self.out.len();
+        self.attachments(inst)?;
+        if self.out.len() > end {
+            self.out.insert_str(end, gap_before_attachments(&data.op));
+        }
+        Ok(())
     }
 
     #[inline]

@@ -31,6 +31,8 @@ class _Forwarder:
 
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__
+        # A program may set this between importing llvmlite and importing its parts.
+        wyvir.ir_layer_typed_pointers_enabled = ir_layer_typed_pointers_enabled
         sys.modules[name] = import_module("wyvir" + name.removeprefix("llvmlite"))
 
 
