@@ -1,14 +1,13 @@
 """Build and print a large mixed module with Wyvir and with llvmlite.
 
-    python build_ir.py                  compare the two, and their imports
-    python build_ir.py wyvir|llvmlite   one run: print its seconds, megabytes and the text's hash
+    python build_ir.py                       compare the two
+    python build_ir.py wyvir|llvmlite        print the seconds of one run
+    python build_ir.py wyvir|llvmlite --all  print the import's seconds, those, megabytes and a hash
 
 Both sides run the same code, and must print the same text.
 """
 
-import importlib
 import resource
-import subprocess
 import sys
 import time
 import zlib
@@ -86,21 +85,26 @@ def megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def run(library):
-    """Print the seconds to import, the seconds to build and print, the memory and a hash."""
+def run(library, everything=False):
+    """Print the processor time that building and printing take, and perhaps all else."""
     start = time.process_time()
-    ir = importlib.import_module(f"{library}.ir")
+    ir = __import__(f"{library}.ir").ir
     imported, baseline = time.process_time(), megabytes()
     text = str(build(ir))
     seconds, memory = time.process_time() - imported, megabytes() - baseline
-    print(f"{imported - start:.4f} {seconds:.4f} {memory:.1f} {zlib.crc32(text.encode())}")
+    if everything:
+        print(f"{imported - start:.4f} {seconds:.4f} {memory:.1f} {zlib.crc32(text.encode())}")
+    else:
+        print(f"{seconds:.4f}")
 
 
 def compare():
     """Print the medians of several runs of each library, which take turns."""
+    import subprocess  # Late, since it loads much of what importing either library needs.
+
     samples = {library: [] for library in LIBRARIES}
     for library in LIBRARIES * RUNS:
-        output = subprocess.check_output([sys.executable, __file__, library])
+        output = subprocess.check_output([sys.executable, __file__, library, "--all"])
         samples[library].append([float(word) for word in output.split()])
     if len({sample[3] for runs in samples.values() for sample in runs}) != 1:
         sys.exit("the two libraries printed different text")
@@ -111,4 +115,4 @@ def compare():
 
 
 if __name__ == "__main__":
-    run(sys.argv[1]) if sys.argv[1:] else compare()
+    run(sys.argv[1], "--all" in sys.argv) if sys.argv[1:] else compare()

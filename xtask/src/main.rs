@@ -2,6 +2,7 @@
 
 mod bench;
 mod generate;
+mod python;
 
 use std::path::Path;
 use std::process::Command;
@@ -22,7 +23,7 @@ enum Task {
 
 fn main() -> Result<()> {
     match Task::parse() {
-        Task::Test => run(cargo().args(["test", "--workspace"])),
+        Task::Test => run(cargo().args(["test", "--workspace"])).and_then(|()| python::test()),
         Task::Bench(args) => bench::run(args),
         Task::Generate => generate::run(),
     }

@@ -102,7 +102,7 @@ class LiveList(MutableSequence["Any"]):
         """Sort in place, as `list.sort` does."""
         self._write(sorted(self._read(), **options))
 
-    def index(self, value: Any, *bounds: int) -> int:  # type: ignore[override]
+    def index(self, value: Any, *bounds: int) -> int:
         return self._read().index(value, *bounds)
 
     def copy(self) -> list[Any]:
@@ -113,7 +113,7 @@ class LiveList(MutableSequence["Any"]):
         return iter(self._read())
 
     def __reversed__(self) -> Iterator[Any]:
-        return reversed(self._read())
+        return iter(self._read()[::-1])
 
     def __add__(self, other: Iterable[Any]) -> list[Any]:
         return [*self, *other]

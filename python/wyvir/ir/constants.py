@@ -26,7 +26,7 @@ class _Undefined:
 
     def __new__(cls) -> Self:
         if "_instance" not in vars(cls):
-            cls._instance = super().__new__(cls)  # type: ignore[attr-defined]
+            cls._instance = super().__new__(cls)
         return vars(cls)["_instance"]  # type: ignore[no-any-return]
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -59,7 +59,9 @@ class DIBuilder:
 
     def basic_type(self, name: str, size: int, encoding: str = "signed") -> DIValue:
         """Describe a number, whose `encoding` is such as "unsigned", "float" or "boolean"."""
-        return self._node("DIBasicType", name=name, size=size, encoding=DIToken(f"DW_ATE_{encoding}"))
+        return self._node(
+            "DIBasicType", name=name, size=size, encoding=DIToken(f"DW_ATE_{encoding}")
+        )
 
     def pointer_type(self, pointee: DIValue | None, size: int = 64) -> DIValue:
         """Describe a pointer."""
@@ -130,7 +132,9 @@ class DIBuilder:
 
     def lexical_block(self, scope: DIValue, line: int, column: int = 0) -> DIValue:
         """Return a scope inside another."""
-        return self._node("DILexicalBlock", True, scope=scope, file=self.file, line=line, column=column)
+        return self._node(
+            "DILexicalBlock", True, scope=scope, file=self.file, line=line, column=column
+        )
 
     def location(self, scope: DIValue, line: int, column: int = 0) -> DIValue:
         """Return a place in the source, to assign to `IRBuilder.debug_metadata`."""

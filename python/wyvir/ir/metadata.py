@@ -91,7 +91,7 @@ class _Node(NamedValue):
 
 
 class MDValue(_Node):
-    """A tuple of metadata. Assigning to the `operands` of a distinct one can make it hold itself."""
+    """A tuple of metadata. Assign to the `operands` of a distinct one to make it hold itself."""
 
     def __init__(self, parent: Module, values: Iterable[Value], name: str) -> None:
         self.operands = tuple(values)

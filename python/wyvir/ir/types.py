@@ -607,10 +607,8 @@ def _members(whole: Type, types: Sequence[Type], values: Sequence[Any]) -> list[
     return [it if isinstance(it, Value) else types[n](it) for n, it in enumerate(values)]
 
 
-_KEYWORDS = {
-    cls._keyword: cls
-    for cls in (VoidType, MetaDataType, LabelType, TokenType, *_BaseFloatType.__subclasses__())
-}
+_KEYWORDS = {cls._keyword: cls for cls in _Keyword.__subclasses__() if cls is not _BaseFloatType}
+_KEYWORDS |= {cls._keyword: cls for cls in _BaseFloatType.__subclasses__()}
 
 
 def make_type(context: Context | None, kind: str, parts: list[Type], detail: Any) -> Type:

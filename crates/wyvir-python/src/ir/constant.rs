@@ -109,6 +109,21 @@ pub fn spell_float(ty: &Bound<'_, Ty>, value: f64) -> PyResult<String> {
 }
 
 impl Constant {
+    /// What `Constant(ty, value)` gives, sooner.
+    pub fn make<'py>(
+        ty: &Bound<'py, Ty>,
+        value: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (py, constant) = (ty.py(), &classes()?.constant);
+        let core = ty.get().known().map(|core| core.clone());
+        let Some(number) = core.and_then(|core| Number::new(&core, value)) else {
+            return constant.class.bind(py).call1((ty, value));
+        };
+        let (ty, payload) = (ty.clone().unbind(), value.clone().unbind());
+        let parts = Parts { ty, payload, number: Some(number) };
+        constant.instantiate(py, Self(Gil(parts.into()))).map(Bound::into_any)
+    }
+
     fn parts(&self) -> PyResult<&Parts> {
         self.0.get().ok_or_else(|| not_initialised("constant"))
     }
@@ -145,7 +160,7 @@ impl Constant {
             return Err(PyTypeError::new_err("there is no constant of type void"));
         }
         // A subclass may spell its numbers in its own way.
-        let is_plain = slf.get_type_ptr().cast() == classes()?.constant.as_ptr();
+        let is_plain = slf.get_type_ptr().cast() == classes()?.constant.class.as_ptr();
         let number = |payload| Number::new(&core, payload).filter(|_| is_plain);
         let (number, payload) = match number(constant) {
             Some(number) => (Some(number), constant.clone()),

@@ -316,8 +316,13 @@ impl Function {
 
     /// Turn stack slots into phis. Each comes with what it holds before the first store.
     #[pyo3(name = "_promote")]
-    fn promote(slf: &Bound<'_, Self>, slots: Vec<(Bound<'_, Local>, Bound<'_, PyAny>)>) -> PyResult<()> {
-        let slots = slots.iter().map(|(slot, initial)| Ok((Self::own_inst(slf, slot)?, Self::value(slf, initial)?)));
+    fn promote(
+        slf: &Bound<'_, Self>,
+        slots: Vec<(Bound<'_, Local>, Bound<'_, PyAny>)>,
+    ) -> PyResult<()> {
+        let slots = slots
+            .iter()
+            .map(|(slot, initial)| Ok((Self::own_inst(slf, slot)?, Self::value(slf, initial)?)));
         let slots = slots.collect::<PyResult<Vec<_>>>()?;
         let Code { body, names, .. } = &mut *slf.get().code.write()?;
         let first_phi = body.inst_capacity();

@@ -69,18 +69,13 @@ impl Local {
         kind: &str,
         ty: Option<Bound<'py, Ty>>,
     ) -> PyResult<Bound<'py, Self>> {
-        let handle = classes()?.blank_local(function.py(), kind)?;
-        handle.get().ty.replace(ty.map(Bound::unbind));
-        handle.get().aim(function, value)?;
+        let target = Gil(OnceCell::from((function.clone().unbind(), value)));
+        let local = Self { target, ty: Gil(RefCell::new(ty.map(Bound::unbind))) };
+        let handle = classes()?.local(kind).instantiate(function.py(), local)?;
         if let Some(address) = NonNull::new(handle.as_ptr()) {
             function.get().live.0.borrow_mut().insert(value, Address(address));
         }
         Ok(handle)
-    }
-
-    #[inline]
-    fn aim(&self, function: &Bound<'_, Function>, value: Value) -> PyResult<()> {
-        self.target.set((function.clone().unbind(), value)).map_err(|_| not_initialised("value"))
     }
 
     #[inline]
@@ -139,7 +134,9 @@ impl Local {
     /// Become the handle on the value that `other` is on, which must be new.
     #[pyo3(name = "_become")]
     fn take_over(slf: &Bound<'_, Self>, other: &Bound<'_, Self>) -> PyResult<()> {
-        slf.get().aim(other.get().owner(slf.py())?, other.get().target()?.1)?;
+        let (function, value) = other.get().target()?;
+        let target = (function.clone_ref(slf.py()), value);
+        slf.get().target.set(target).map_err(|_| not_initialised("value"))?;
         slf.get().ty.replace(other.get().ty.take());
         let dict = intern!(slf.py(), "__dict__");
         slf.getattr(dict)?.call_method1("update", (other.getattr(dict)?,))?;

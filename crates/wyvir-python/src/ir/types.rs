@@ -266,7 +266,8 @@ impl Ty {
             return Err(PyTypeError::new_err(format!("an index is an integer, not {index_type}")));
         }
         if !slf.get().is(|core| matches!(core, Type::Struct(_) | Type::Named(_))) {
-            let inside = Self::part(slf, 0).filter(|_| slf.get().call_site().is_none());
+            let inside =
+                Self::part(slf, 0).filter(|_| !slf.get().is(|it| matches!(it, Type::Function(_))));
             return inside.ok_or_else(|| PyTypeError::new_err(format!("cannot index into {slf}")));
         }
         let field = index.cast::<Constant>().ok().and_then(|it| it.get().index(slf.py()));
@@ -284,7 +285,7 @@ impl Ty {
         slf: &Bound<'py, Self>,
         value: &Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyAny>> {
-        classes()?.constant.bind(slf.py()).call1((slf, value))
+        Constant::make(slf, value)
     }
 
     fn __str__(slf: &Bound<'_, Self>) -> PyResult<String> {

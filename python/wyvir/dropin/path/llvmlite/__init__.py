@@ -12,6 +12,15 @@ __version__ = "0.50.0"
 ir_layer_typed_pointers_enabled = wyvir.ir_layer_typed_pointers_enabled
 
 
+def _original_tests() -> ModuleSpec | None:
+    """Find the installed llvmlite's own suite, which then runs against Wyvir."""
+    spec = PathFinder.find_spec("llvmlite.tests", [f"{entry}/llvmlite" for entry in sys.path])
+    if spec is not None and spec.origin is not None:
+        # unittest looks for a package's tests below the file of its top package.
+        globals()["__file__"] = spec.origin.replace("/tests/__init__", "/__init__")
+    return spec
+
+
 class _Forwarder:
     """Finds and loads ``llvmlite.NAME`` as the very module object that ``wyvir.NAME`` is."""
 
@@ -22,8 +31,7 @@ class _Forwarder:
             case ["llvmlite", "ir" | "binding", *_]:
                 return ModuleSpec(name, self)  # type: ignore[arg-type]
             case ["llvmlite", "tests"]:
-                # The original's own suite, if it is installed, then runs against Wyvir.
-                return PathFinder.find_spec(name, [f"{entry}/llvmlite" for entry in sys.path])
+                return _original_tests()
         return None
 
     def create_module(self, spec: ModuleSpec) -> None:
