@@ -110,11 +110,7 @@ impl Loader<'_> {
             code::SAME_LOCATION => self.locate_last(),
             code::BUNDLE => self.bundle(words),
             code::BLOCK_ADDRESS_USERS => Ok(()),
-            code::SIMPLE_DEBUG_VALUE => self.debug_record(DebugKind::Value, true, words),
-            code::BLOCK_ADDRESS_USERS.. => {
-                let kind = Words(&[code.into()]).keyword("instruction", DebugKind::from_code)?;
-                self.debug_record(kind, false, words)
-            }
+            code::FIRST_DEBUG_RECORD.. => self.debug_record(code, words),
             _ => {
                 let data = self.instruction(code, words)?;
                 words.finish()?;
@@ -199,7 +195,11 @@ impl Loader<'_> {
     }
 
     /// A debug record follows the instruction that it stands before.
-    fn debug_record(&mut self, kind: DebugKind, is_simple: bool, words: &mut Words<'_>) -> Result {
+    fn debug_record(&mut self, code: u32, words: &mut Words<'_>) -> Result {
+        let is_simple = code == code::SIMPLE_DEBUG_VALUE;
+        let kind =
+            if is_simple { Some(DebugKind::Value) } else { DebugKind::from_code(code.into()) };
+        let kind = kind.ok_or_else(|| ReadError::unknown("instruction", code))?;
         let next = self.last_instruction()?;
         let location = self.metadata.get(words.word()?)?;
         let (mut operands, mut list) = (Operands::new(), false);
