@@ -3,7 +3,7 @@
 mod reader;
 mod writer;
 
-pub use reader::{Entry, Malformed, Reader, Record};
+pub use reader::{Entry, Malformed, Reader, Record, Run};
 pub use writer::Writer;
 
 /// The width of an entry's id outside any block.

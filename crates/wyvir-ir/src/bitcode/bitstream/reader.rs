@@ -46,6 +46,25 @@ pub struct Record<'a> {
     pub blob: &'a [u8],
 }
 
+/// Records that follow one another in a block.
+#[derive(Debug, Default)]
+pub struct Run<'a> {
+    /// The operands of them all, end to end.
+    joined: Record<'a>,
+    /// The code of each, where its operands end, and the byte of the stream at which it ends.
+    heads: Vec<(u32, usize, usize)>,
+}
+
+impl Run<'_> {
+    /// The code, the operands and the offset of each record.
+    pub fn records(&self) -> impl Iterator<Item = (u32, &[u64], usize)> {
+        let mut start = 0;
+        self.heads.iter().map(move |&(code, end, offset)| {
+            (code, &self.joined.operands[std::mem::replace(&mut start, end)..end], offset)
+        })
+    }
+}
+
 /// A position among bits.
 #[derive(Clone, Copy)]
 struct Bits<'a> {
@@ -223,11 +242,33 @@ impl<'a> Reader<'a> {
     /// Reads the next entry, into `record` if it is one. Abbreviations are dealt with on the way.
     #[inline]
     pub fn next(&mut self, record: &mut Record<'a>) -> Result<Entry> {
+        record.operands.clear();
+        self.next_onto(record)
+    }
+
+    /// Reads the records up to the next block, whose id it returns, or to the end of the current one.
+    pub fn next_run(&mut self, run: &mut Run<'a>) -> Result<Option<u32>> {
+        run.joined.operands.clear();
+        run.heads.clear();
+        loop {
+            match self.next_onto(&mut run.joined)? {
+                Entry::Record(code) => {
+                    run.heads.push((code, run.joined.operands.len(), self.offset()))
+                }
+                Entry::Block(block) => return Ok(Some(block)),
+                Entry::End => return Ok(None),
+            }
+        }
+    }
+
+    /// Like `next`, but leaves the operands that `record` has in front of the new ones.
+    #[inline]
+    fn next_onto(&mut self, record: &mut Record<'a>) -> Result<Entry> {
         loop {
             match self.entry_id()? {
                 END_BLOCK => return self.end_block().map(|()| Entry::End),
                 ENTER_BLOCK => match self.enter_block()? {
-                    BLOCK_INFO => self.read_block_info(record)?,
+                    BLOCK_INFO => self.read_block_info()?,
                     block => return Ok(Entry::Block(block)),
                 },
                 DEFINE_ABBREVIATION => self.own.push(self.bits.abbreviation()?),
@@ -284,7 +325,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn read_block_info(&mut self, record: &mut Record<'a>) -> Result<()> {
+    fn read_block_info(&mut self) -> Result<()> {
         self.shared.resize(KNOWN_BLOCKS, Vec::new());
         let mut block = None;
         loop {
@@ -298,10 +339,12 @@ impl<'a> Reader<'a> {
                         self.shared[block as usize].push(abbreviation);
                     }
                 }
-                id if self.record(id, record)? == SET_BLOCK => {
-                    block = record.operands.first().copied();
+                id => {
+                    let mut record = Record::default();
+                    if self.record(id, &mut record)? == SET_BLOCK {
+                        block = record.operands.first().copied();
+                    }
                 }
-                _ => {}
             }
         }
     }
@@ -310,7 +353,6 @@ impl<'a> Reader<'a> {
         // A copy can live in registers.
         let mut bits = self.bits;
         let operands = &mut record.operands;
-        operands.clear();
         record.blob = &[];
         let code;
         if id == PLAIN_RECORD {

@@ -19,7 +19,7 @@ pub struct ReadError(Box<Details>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
     reason: String,
-    offset: usize,
+    offset: Option<usize>,
     /// Empty for a module that does not say what wrote it, and `None` if there is no module.
     producer: Option<String>,
 }
@@ -36,7 +36,7 @@ pub(super) use fail;
 impl ReadError {
     #[cold]
     pub(super) fn new(reason: impl fmt::Display) -> Self {
-        Self(Box::new(Details { reason: reason.to_string(), offset: 0, producer: None }))
+        Self(Box::new(Details { reason: reason.to_string(), offset: None, producer: None }))
     }
 
     /// That `number` stands for no such thing as `what`.
@@ -45,14 +45,21 @@ impl ReadError {
         Self::new(format_args!("{what} {} is unknown", number.into()))
     }
 
-    pub(super) fn placed(mut self, offset: usize, producer: Option<String>) -> Self {
-        (self.0.offset, self.0.producer) = (offset, producer);
+    /// Says where in the stream of blocks the fault is, unless that is known already.
+    pub(super) fn at(mut self, offset: usize) -> Self {
+        self.0.offset.get_or_insert(offset);
+        self
+    }
+
+    /// Says where in the file the stream of blocks starts, and who wrote it.
+    pub(super) fn in_file(mut self, start: usize, producer: Option<String>) -> Self {
+        (self.0.offset, self.0.producer) = (Some(start + self.offset()), producer);
         self
     }
 
     /// How many bytes into the input the fault came to light.
     pub fn offset(&self) -> usize {
-        self.0.offset
+        self.0.offset.unwrap_or(0)
     }
 
     /// What the file says wrote it, such as `LLVM14.0.6`.
@@ -86,7 +93,7 @@ impl From<BadHandle> for ReadError {
 
 impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { reason, offset, .. } = &*self.0;
+        let (reason, offset) = (&self.0.reason, self.offset());
         if !self.is_from_other_llvm() {
             return write!(f, "invalid bitcode at byte {offset}: {reason}");
         }

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::error::{ReadError, Result, fail};
 use super::words::{Words, entry};
 use super::{Loader, each_record};
-use crate::bitcode::bitstream::{Entry, Reader, Record};
+use crate::bitcode::bitstream::{Reader, Run};
 use crate::bitcode::codes::{block, function as code, small};
 use crate::instruction::{DebugKind, Flags, Op, Operands};
 use crate::limits::MAX_ENTITIES;
@@ -33,32 +33,57 @@ pub(super) struct Scope {
     name_hashes: FxHashSet<u64>,
 }
 
+/// Whether a record of a function's block is an instruction or a debug record.
+fn is_instruction(code: u32) -> bool {
+    !matches!(
+        code,
+        code::BLOCK_COUNT
+            | code::LOCATION
+            | code::SAME_LOCATION
+            | code::BUNDLE
+            | code::BLOCK_ADDRESS_USERS
+    )
+}
+
 impl Loader<'_> {
-    pub(super) fn read_function(&mut self, stream: &mut Reader<'_>) -> Result {
+    pub(super) fn read_function<'s>(
+        &mut self,
+        stream: &mut Reader<'s>,
+        run: &mut Run<'s>,
+    ) -> Result {
         let Some(func) = self.globals.bodies.pop_front() else { fail!("a body has no function") };
         let (outer_values, outer_metadata) = (self.values.len(), self.metadata.len());
         self.swap_body(func);
         self.local.is_open = true;
         self.values.extend(self.local.body.args().map(|arg| Some(arg.into())));
-        let mut record = Record::default();
+        let bits = stream.remaining_bits();
         loop {
-            match stream.next(&mut record)? {
-                Entry::Record(code::BLOCK_COUNT) => {
-                    let count = Words(&record.operands).word()?;
-                    self.create_blocks(func, count, stream.remaining_bits())?;
-                }
-                Entry::Record(code) => self.function_record(code, &mut Words(&record.operands))?,
-                Entry::Block(block::CONSTANTS) => {
+            let inner = stream.next_run(run)?;
+            // The instructions come in one run. Room for exactly them spares much copying and memory.
+            if self.local.insts.is_empty() {
+                let count = run.records().filter(|record| is_instruction(record.0)).count();
+                let body = &mut self.local.body;
+                body.reserve(count.saturating_sub(body.inst_capacity()));
+            }
+            for (code, operands, offset) in run.records() {
+                let result = match code {
+                    code::BLOCK_COUNT => self.create_blocks(func, Words(operands), bits),
+                    _ => self.function_record(code, &mut Words(operands)),
+                };
+                result.map_err(|error| error.at(offset))?;
+            }
+            match inner {
+                Some(block::CONSTANTS) => {
                     // A block address finds the function's blocks in the module.
                     self.swap_body(func);
                     self.read_constants(stream)?;
                     self.swap_body(func);
                 }
-                Entry::Block(block::METADATA) => self.read_metadata(stream)?,
-                Entry::Block(block::NAMES) => self.read_names(stream)?,
-                Entry::Block(block::ATTACHMENTS) => self.read_attachments(func, stream)?,
-                Entry::Block(_) => stream.skip_block()?,
-                Entry::End => break,
+                Some(block::METADATA) => self.read_metadata(stream)?,
+                Some(block::NAMES) => self.read_names(stream)?,
+                Some(block::ATTACHMENTS) => self.read_attachments(func, stream)?,
+                Some(_) => stream.skip_block()?,
+                None => break,
             }
         }
         self.swap_body(func);
@@ -85,9 +110,10 @@ impl Loader<'_> {
         std::mem::swap(&mut self.module[func].body, &mut self.local.body);
     }
 
-    fn create_blocks(&mut self, func: Func, count: u64, remaining_bits: u64) -> Result {
+    fn create_blocks(&mut self, func: Func, mut words: Words<'_>, function_bits: u64) -> Result {
+        let count = words.word()?;
         // Each block takes a record, whose id alone has three bits if it is abbreviated.
-        if !self.local.blocks.is_empty() || count > (remaining_bits / 3).min(MAX_ENTITIES as u64) {
+        if !self.local.blocks.is_empty() || count > (function_bits / 3).min(MAX_ENTITIES as u64) {
             fail!("the function cannot have {count} blocks");
         }
         let mut awaited = self.constants.awaited_blocks.remove(&func).unwrap_or_default();

@@ -18,7 +18,7 @@ mod words;
 
 use rustc_hash::FxHashMap;
 
-use super::bitstream::{Entry, Reader, Record};
+use super::bitstream::{Entry, Reader, Record, Run};
 use super::codes::{MAGIC, WRAPPER_MAGIC, block, small};
 use crate::attr::{AttrList, AttrSet};
 use crate::instruction::SyncScope;
@@ -56,7 +56,7 @@ pub fn read(bytes: &[u8]) -> std::result::Result<Module, ReadError> {
     let (mut stream, mut producer) = (Reader::new(blocks), None);
     container::open_module(&mut stream, &mut producer)
         .and_then(|strings| Loader::new(strings, bytes.len()).read_module(&mut stream))
-        .map_err(|error| error.placed(start + stream.offset(), producer))
+        .map_err(|error| error.at(stream.offset()).in_file(start, producer))
 }
 
 /// The module so far, and what the numbers in records stand for.
@@ -89,12 +89,12 @@ impl<'a> Loader<'a> {
         Self { strings, allowance, sync_scopes, ..Self::default() }
     }
 
-    fn read_module(mut self, stream: &mut Reader<'_>) -> Result<Module> {
-        let mut record = Record::default();
+    fn read_module(mut self, stream: &mut Reader<'a>) -> Result<Module> {
+        let (mut record, mut run) = (Record::default(), Run::default());
         loop {
             match stream.next(&mut record)? {
                 Entry::Record(code) => self.module_record(code, Words(&record.operands))?,
-                Entry::Block(block::FUNCTION) => self.read_function(stream)?,
+                Entry::Block(block::FUNCTION) => self.read_function(stream, &mut run)?,
                 Entry::Block(block::TYPES) => self.read_types(stream)?,
                 Entry::Block(block::CONSTANTS) => self.read_constants(stream)?,
                 Entry::Block(block::METADATA) => self.read_metadata(stream)?,
