@@ -85,5 +85,15 @@ pub fn all() -> Vec<Case> {
         .after(sqlite("--cache cache"))
         .printing(Output::Is("1")),
     ]);
+    cases.push(
+        Case::new("build a million instructions, against inkwell", built("with-wyvir"), built("with-inkwell"))
+            .after(r#"cd "$ROOT/benches/inkwell" && LLVM_SYS_221_PREFIX=$(llvm-config-22 --prefix) cargo build --release --target-dir "$ROOT/target/inkwell""#)
+            .printing(Output::Seconds),
+    );
     cases
+}
+
+/// A program of the package `benches/inkwell`.
+fn built(program: &str) -> String {
+    format!(r#""$ROOT/target/inkwell/release/{program}""#)
 }

@@ -2,12 +2,14 @@
 
 use std::ops::Index;
 
+use rustc_hash::FxHashMap;
+
 use super::{ConstKind, Constant, Int};
 use crate::entity::Arena;
 use crate::instruction::{CastOp, Op};
 use crate::intern::{InternIndex, short_hash};
 use crate::types::Extent;
-use crate::{BadHandle, Const, Type, Value};
+use crate::{BadHandle, Const, Global, Type, Value};
 
 /// The constants of a module. Equal constants have equal handles, and the operands of a constant
 /// have lower indices than it has.
@@ -16,6 +18,7 @@ pub struct Constants {
     arena: Arena<Const, Constant>,
     extents: Vec<Extent>,
     index: InternIndex,
+    block_addresses: FxHashMap<Global, Vec<Const>>,
 }
 
 impl Constants {
@@ -77,6 +80,11 @@ impl Constants {
         value
     }
 
+    /// The constants that are the addresses of a function's blocks.
+    pub(crate) fn block_addresses(&self, function: Global) -> &[Const] {
+        self.block_addresses.get(&function).map_or(&[], Vec::as_slice)
+    }
+
     /// One more than the highest [`Const::index`].
     pub fn capacity(&self) -> usize {
         self.arena.len()
@@ -103,6 +111,9 @@ impl Constants {
         self.extents.push(if constant.ty == Type::Oversized { Extent::OVERSIZED } else { extent });
         let handle = self.arena.push(constant);
         self.index.insert(hash, handle.0.index);
+        if let ConstKind::BlockAddress { function, .. } = self.arena[handle].kind {
+            self.block_addresses.entry(function).or_default().push(handle);
+        }
         handle
     }
 

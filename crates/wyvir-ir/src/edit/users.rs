@@ -114,8 +114,13 @@ pub(super) fn block_addresses(
     func: Func,
     wanted: impl Fn(Block) -> bool,
 ) -> Vec<(Value, Type, Block)> {
-    let addresses = module.constants.iter().filter_map(|(handle, constant)| match constant.kind {
-        ConstKind::BlockAddress { function, block } if function == func.global() => {
+    let constants = module
+        .constants
+        .block_addresses(func.global())
+        .iter()
+        .map(|&it| (it, &module.constants[it]));
+    let addresses = constants.filter_map(|(handle, constant)| match constant.kind {
+        ConstKind::BlockAddress { block, .. } => {
             wanted(block).then(|| (handle.into(), constant.ty.clone(), block))
         }
         _ => None,
