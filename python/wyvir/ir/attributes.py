@@ -60,7 +60,9 @@ class AttributeSet(set[str]):
 class FastMathFlags(AttributeSet):
     """The fast-math flags of a call."""
 
-    _known = frozenset({"afn", "arcp", "contract", "fast", "ninf", "nnan", "nsz", "reassoc"})
+    _known: frozenset[str] = frozenset(
+        {"afn", "arcp", "contract", "fast", "ninf", "nnan", "nsz", "reassoc"}
+    )
     _takes_strings = False
 
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _PREDICATES = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 
-# The operations that LLVM 22 still has as constant expressions. The core computes the others.
+# The operations that LLVM 22 still has as constant expressions.
 _EXPRESSIONS = {"add", "sub", "xor", "trunc", "bitcast", "ptrtoint", "inttoptr"}
 
 
@@ -45,19 +45,28 @@ Undefined = _Undefined()
 Poison = _Poison()
 
 
-def _expression(typ: Type, opcode: str, operands: str, instruction: str) -> FormattedConstant:
-    """Return an expression, whose operands an instruction would spell as `instruction`."""
-    constant = FormattedConstant(typ, f"{opcode} ({operands})")
-    if opcode not in _EXPRESSIONS:
-        constant._folded = _native.fold(f"{opcode} {instruction}")
+def _expression(typ: Type, opcode: str, operands: list[Value], rest: str = "") -> FormattedConstant:
+    """Return an expression. The core computes it, unless it has to do with addresses."""
+    constant = FormattedConstant(typ, f"{opcode} ({', '.join(map(typed, operands))}{rest})")
+    is_kept = opcode in _EXPRESSIONS
+    if is_kept and (typ.is_pointer or any(it.type.is_pointer for it in operands)):
+        return constant
+    texts = ", ".join(getattr(it, "_value", None) or it.get_reference() for it in operands)
+    try:
+        constant._value = _native.fold(f"{opcode} {operands[0].type} {texts}{rest}")
+    except ValueError:
+        if not is_kept:
+            raise
+    constant._prints_value = not is_kept
     return constant
 
 
 def _pair(typ: Type, opcode: str, left: Value, right: Value) -> FormattedConstant:
+    if not isinstance(right, Value):
+        raise TypeError(f"expected an IR value, got {right!r}")
     if left.type != right.type:
         raise ValueError(f"Operands must be the same type, got ({left.type}, {right.type})")
-    first = typed(left)
-    return _expression(typ, opcode, f"{first}, {typed(right)}", f"{first}, {right.get_reference()}")
+    return _expression(typ, opcode, [left, right])
 
 
 def _binary(opcode: str) -> Callable[[Any, Value], FormattedConstant]:
@@ -92,8 +101,7 @@ def _cast(
             raise TypeError(f"can only call {opcode}() on {nouns[source]} type, not '{self.type}'")
         if not isinstance(typ, target):
             raise TypeError(f"can only {opcode}() to {nouns[target]} type, not '{typ}'")
-        operand = f"{typed(self)} to {typ}"
-        return self if typ == self.type else _expression(typ, opcode, operand, operand)
+        return self if typ == self.type else _expression(typ, opcode, [self], f" to {typ}")
 
     method.__doc__ = f"Return the constant that `{opcode}` makes of this one."
     return method
@@ -124,7 +132,7 @@ class _ConstOpMixin(Value):
 
     def fneg(self) -> FormattedConstant:
         """Return the negative of this floating-point number."""
-        return _expression(self.type, "fneg", typed(self), typed(self))
+        return _expression(self.type, "fneg", [self])
 
     def gep(self, indices: Iterable[Value]) -> FormattedConstant:
         """Return the address that constant `indices` lead to from this pointer."""
@@ -205,8 +213,10 @@ class Constant(_native.Constant, _ConstOpMixin):
 class FormattedConstant(Constant):
     """A constant that is given as its text, which is printed as it is."""
 
-    #: The value of an expression that LLVM can no longer read, to print as an operand instead.
-    _folded: str | None = None
+    #: What an expression comes to.
+    _value = ""
+    #: Whether an operand prints that instead, because LLVM can no longer read the expression.
+    _prints_value = False
 
     def __init__(self, typ: Type, constant: str) -> None:
         if not isinstance(constant, str):
@@ -217,7 +227,7 @@ class FormattedConstant(Constant):
         return str(self.constant)
 
     def _get_reference(self) -> str:
-        return self._folded or str(self.constant)
+        return self._value if self._prints_value else str(self.constant)
 
     def __eq__(self, other: object) -> bool:
         return super().__eq__(other) and isinstance(other, Constant) and self.type == other.type

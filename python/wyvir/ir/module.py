@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from wyvir._native import ir as _native
 
@@ -95,7 +95,20 @@ class Module(_native.Module):
         plain = [
             it for it in self.metadata if type(it) in (MDValue, DIValue) and not it.is_distinct
         ]
-        return {_contents(getattr(it, "kind", None), it.operands): it for it in plain}
+        return {self._contents(getattr(it, "kind", None), it.operands): it for it in plain}
+
+    def _contents(self, kind: str | None, operands: Any) -> object:
+        """Return what tells a node from others."""
+        if kind is None:
+            return operands
+        return kind, *((key, type(it), it) for key, it in self.str_ditok_operands(operands))
+
+    def str_ditok_operands(self, operands: Iterable[tuple[str, Any]]) -> list[tuple[str, Any]]:
+        """Return fields with an encoding as its text. Other tokens are equal only to themselves."""
+        return [
+            (key, it.value if key == "encoding" and isinstance(it, DIToken) else it)
+            for key, it in operands
+        ]
 
     def _metadata_operand(self, item: Any) -> Value:
         if item is None:
@@ -130,7 +143,7 @@ class Module(_native.Module):
             for key, value in operands.items()
         ]
         fields.sort(key=lambda field: field[0])
-        contents = _contents(kind, fields)
+        contents = self._contents(kind, fields)
         node: DIValue | None = None if is_distinct else self._nodes.get(contents)
         if node is None:
             node = DIValue(self, is_distinct, kind, fields, str(len(self.metadata)))
@@ -200,20 +213,6 @@ class Module(_native.Module):
         # Nodes cannot be hashed until they are whole again.
         state = {name: value for name, value in vars(self).items() if name != "_nodes"}
         return _native.Module.__new__, (type(self),), state
-
-
-def _contents(kind: str | None, operands: Any) -> object:
-    """Return what tells a node from others. As in llvmlite, a token counts only as an encoding."""
-    if kind is None:
-        return operands
-    return kind, *(
-        (
-            key,
-            type(value),
-            value.value if key == "encoding" and isinstance(value, DIToken) else value,
-        )
-        for key, value in operands
-    )
 
 
 def _intrinsic_type(name: str, tys: Sequence[Type]) -> FunctionType:

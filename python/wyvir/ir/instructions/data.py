@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from .._value import Value
+from ..attributes import FastMathFlags
 from ..constants import Constant
 from ..types import IntType, Type, VectorType
 from .base import Instruction, detached, detail, operand
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import ClassVar
-
     from ..functions import Block
+
+_ORDERS = "lt", "le", "gt", "ge"
 
 
 class SelectInstr(Instruction):
@@ -38,7 +39,11 @@ class SelectInstr(Instruction):
 class CompareInstr(Instruction):
     """The base of comparisons."""
 
-    OPNAME: ClassVar[str]
+    OPNAME = ""
+    #: The predicates.
+    VALID_OP: frozenset[str] = frozenset()
+    #: The flags.
+    VALID_FLAG: frozenset[str] = frozenset()
     op = detail("op", 'The predicate, such as "slt" or "oeq".')
 
     def __init__(
@@ -60,12 +65,19 @@ class ICMPInstr(CompareInstr):
     """A comparison of integers or pointers."""
 
     OPNAME = "icmp"
+    VALID_OP = frozenset({"eq", "ne"} | {sign + it for sign in "su" for it in _ORDERS})
+    VALID_FLAG = frozenset({"samesign"})
 
 
 class FCMPInstr(CompareInstr):
     """A comparison of floating-point numbers."""
 
     OPNAME = "fcmp"
+    VALID_OP = frozenset(
+        {"false", "true", "ord", "uno"}
+        | {nan + it for nan in "ou" for it in ("eq", "ne", *_ORDERS)}
+    )
+    VALID_FLAG = FastMathFlags._known
 
 
 class CastInstr(Instruction):
