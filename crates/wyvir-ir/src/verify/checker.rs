@@ -11,6 +11,7 @@ use super::calls::CalleeKind;
 use super::constants::ConstantFaults;
 use super::debug::Scopes;
 use super::globals::Traits;
+use super::tbaa::FieldLists;
 use super::types::{StructFacts, Types};
 use super::{Check, Finding, Message, Severity};
 use crate::attr::AttrSet;
@@ -59,6 +60,7 @@ pub(super) struct Checker<'a> {
     /// Whether each sound call site has an attribute that asks something of the arguments.
     pub sound_sites: FxHashMap<(*const CallSite, CalleeKind), bool>,
     pub shapes: Shapes,
+    pub tbaa_fields: FieldLists,
     pub scratch: Scratch,
 }
 
@@ -72,6 +74,7 @@ impl<'a> Checker<'a> {
             sound_function_attrs: FxHashSet::default(),
             sound_sites: FxHashMap::default(),
             shapes: Shapes::default(),
+            tbaa_fields: FieldLists::default(),
             scratch: Scratch::default(),
         }
     }

@@ -1,11 +1,15 @@
 //! Type-based alias analysis: the access tags of `!tbaa`, and the type trees that they point into.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Check;
 use super::attachments::Shape;
 use super::checker::Checker;
 use crate::Md;
+use crate::metadata::Node;
+
+/// The fields of each type that has been read, by the width of offsets and whether there are sizes.
+pub(super) type FieldLists = FxHashMap<(Md, u32, bool), Vec<(Md, u64)>>;
 
 impl Checker<'_> {
     /// Checks that the tag's offset leads from its base type to its access type.
@@ -20,8 +24,9 @@ impl Checker<'_> {
             "the types in a `!tbaa` tag must be nodes"
         );
         // In the newer format, types start with their parent and have sizes.
-        let has_sizes =
-            matches!(self.items(access)[..], [parent, _, _, ..] if pool.node(parent).is_some());
+        let has_sizes = pool.node(access).map(Node::items).is_some_and(|mut items| {
+            items.len() >= 3 && pool.node(items.next().flatten()).is_some()
+        });
         let flags = match rest {
             [size, flags @ ..] if has_sizes && self.int(*size).is_some() => flags,
             _ if has_sizes => fail!("this `!tbaa` tag needs a size after its offset"),
@@ -87,42 +92,50 @@ impl Checker<'_> {
 
     /// The type and start of the field of `ty` that holds `offset`, or else its parent.
     fn field_at(&mut self, ty: Md, offset: u64, bits: u32, has_sizes: bool) -> Check<(Md, u64)> {
-        let (pool, items) = (&self.module.metadata, self.items(ty));
-        if let [_, Some(parent)] = items[..] {
-            ensure!(self.is_scalar_type(ty), "{} is not a `!tbaa` type", self.spell(ty));
-            return Ok((parent, 0));
+        let key = (ty, bits, has_sizes);
+        if !self.tbaa_fields.contains_key(&key) {
+            let fields = self.fields(ty, bits, has_sizes)?;
+            self.tbaa_fields.insert(key, fields);
         }
-        let (head, fields) = items.split_at(if has_sizes { 3.min(items.len()) } else { 1 });
+        let fields = &self.tbaa_fields[&key];
+        match fields[..fields.partition_point(|&(_, start)| start <= offset)].last() {
+            Some(&field) => Ok(field),
+            None => fail!("the `!tbaa` type {} has no field at offset {offset}", self.spell(ty)),
+        }
+    }
+
+    /// The type and start of each field. A type that has none leads to its parent.
+    fn fields(&mut self, ty: Md, bits: u32, has_sizes: bool) -> Check<Vec<(Md, u64)>> {
+        let (pool, items) = (&self.module.metadata, self.items(ty));
+        if let [_, parent] = items[..] {
+            ensure!(self.is_scalar_type(ty), "{} is not a `!tbaa` type", self.spell(ty));
+            return Ok(Vec::from_iter(parent.zip(Some(0))));
+        }
+        let (head, fields) = items.split_at(if has_sizes { 3 } else { 1 });
         let fields = fields.chunks_exact(if has_sizes { 3 } else { 2 });
         let fits =
             if has_sizes { self.int(head[1]).is_some() } else { pool.text(head[0]).is_some() };
         ensure!(fits && fields.remainder().is_empty(), "{} is not a `!tbaa` type", self.spell(ty));
-        let (mut found, mut previous) =
-            (head[0].filter(|_| fields.len() == 0).map(|parent| (parent, 0)), 0);
-        for field in fields {
-            let start =
-                self.number(field[1]).filter(|_| self.int(field[1]).is_some_and(|it| it.0 == bits));
-            let inner = field[0].filter(|&it| {
-                pool.node(it).is_some() && self.int(field[field.len() - 1]).is_some()
-            });
-            let (Some(inner), Some(start)) = (inner, start) else {
-                fail!(
-                    "each field of the `!tbaa` type {} needs a type and an `i{bits}` offset",
-                    self.spell(ty)
-                );
-            };
-            ensure!(
-                start >= previous,
-                "the offsets in the `!tbaa` type {} must rise",
+        if fields.len() == 0 {
+            return Ok(Vec::from_iter(head[0].zip(Some(0))));
+        }
+        let read = |field: &[Option<Md>]| {
+            let fits = pool.node(field[0]).is_some()
+                && self.int(field[1])?.0 == bits
+                && self.int(field[field.len() - 1]).is_some();
+            field[0].zip(self.number(field[1])).filter(|_| fits)
+        };
+        let Some(fields) = fields.map(read).collect::<Option<Vec<_>>>() else {
+            fail!(
+                "each field of the `!tbaa` type {} needs a type and an `i{bits}` offset",
                 self.spell(ty)
             );
-            previous = start;
-            if start <= offset {
-                found = Some((inner, start));
-            }
-        }
-        found.ok_or_else(|| {
-            format!("the `!tbaa` type {} has no field at offset {offset}", self.spell(ty)).into()
-        })
+        };
+        ensure!(
+            fields.is_sorted_by_key(|it| it.1),
+            "the offsets in the `!tbaa` type {} must rise",
+            self.spell(ty)
+        );
+        Ok(fields)
     }
 }
