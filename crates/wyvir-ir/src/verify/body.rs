@@ -166,7 +166,7 @@ impl<'a> BodyChecker<'a, '_> {
                 | Op::CleanupPad
                 | Op::CatchSwitch { .. } => {
                     self.leading(inst, first_other);
-                    first_other = first_other.or((data.op != Op::Phi).then_some(inst));
+                    first_other = first_other.or((!matches!(data.op, Op::Phi)).then_some(inst));
                 }
                 Op::Debug { .. } => {}
                 _ => first_other = first_other.or(Some(inst)),

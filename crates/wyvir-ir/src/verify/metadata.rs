@@ -52,14 +52,14 @@ impl<'a> Checker<'a> {
     #[inline]
     pub fn attached_node(&self, kind: MdKind, md: Md) -> Check<&'a Node> {
         let pool = &self.module.metadata;
-        let Some(name) = pool.kind_name(kind) else {
-            fail!("this kind of attachment belongs to another module")
-        };
+        let name = || pool.kind_name(kind).unwrap_or_default();
+        let is_known = kind <= MdKind::IMPLICIT_REF || pool.kind_name(kind).is_some();
+        ensure!(is_known, "this kind of attachment belongs to another module");
         match pool.get(md) {
             Ok(Metadata::Node(node)) => Ok(node),
-            Ok(Metadata::Pending) => fail!("`!{name}` was reserved, but never defined"),
-            Ok(_) => fail!("`!{name}` must be a node"),
-            Err(bad) => fail!("`!{name}` is unusable: {bad}"),
+            Ok(Metadata::Pending) => fail!("`!{}` was reserved, but never defined", name()),
+            Ok(_) => fail!("`!{}` must be a node", name()),
+            Err(bad) => fail!("`!{}` is unusable: {bad}", name()),
         }
     }
 
@@ -133,9 +133,11 @@ impl<'a> Checker<'a> {
     /// Checks what a node needs to be written out and read back.
     fn node(&self, md: Md, node: &Node) -> Check {
         let (pool, kind) = (&self.module.metadata, node.kind());
-        for (spec, &slot) in
-            kind.fields().iter().zip(node.slots()).filter(|&(spec, &slot)| slot != spec.default)
-        {
+        for (position, spec) in kind.fields().iter().enumerate() {
+            let slot = node.slots()[position];
+            if slot == spec.default {
+                continue;
+            }
             let target = || from_slot(slot).map(|target| pool.get(target));
             let (fits, wanted) = match spec.ty {
                 // LLVM crashes as it drops a constant in this place.

@@ -1,12 +1,13 @@
 //! The checks that one instruction allows by itself: operands, result type and flags.
 
-use smallvec::SmallVec;
-
 use super::Check;
 use crate::constant::ConstKind;
 use crate::global::Function;
 use crate::instruction::{Access, CastOp, Flags, Op, Ordering, RmwOp, SyncScope, typing};
 use crate::{Instruction, Module, Type, Value, ValueKind};
+
+/// How many operands are checked without an allocation.
+const FEW_OPERANDS: usize = 8;
 
 /// Checks the number and types of an instruction's operands, its result type and its flags. The
 /// error says what is wrong.
@@ -38,15 +39,24 @@ pub fn check_instruction(
 #[inline]
 pub(super) fn check(module: &Module, function: Option<&Function>, inst: &Instruction) -> Check {
     let body = function.map(|function| &function.body);
-    let mut types = SmallVec::<[&Type; 8]>::new();
-    for (position, &operand) in (1..).zip(&inst.operands) {
+    let operands = &inst.operands[..];
+    let (mut few, mut many);
+    let types = if operands.len() <= FEW_OPERANDS {
+        few = [&Type::Void; FEW_OPERANDS];
+        &mut few[..operands.len()]
+    } else {
+        many = vec![&Type::Void; operands.len()];
+        &mut many[..]
+    };
+    for (index, &operand) in operands.iter().enumerate() {
+        let position = index + 1;
         match module.type_of(body, operand) {
             Ok(Type::Void) => fail!("operand {position} of `{}` has no value", inst.op.name()),
-            Ok(ty) => types.push(ty),
+            Ok(ty) => types[index] = ty,
             Err(bad) => fail!("operand {position} of `{}` is unusable: {bad}", inst.op.name()),
         }
     }
-    let typed = Typed { module, function, inst, types: &types };
+    let typed = Typed { module, function, inst, types };
     typed.check()?;
     if inst.flags.is_empty() { Ok(()) } else { typed.flags() }
 }

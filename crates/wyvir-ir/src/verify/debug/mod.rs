@@ -42,7 +42,9 @@ impl Scopes {
                 all[md.index()] = Outermost::Circle;
                 path.push(md);
             };
-            path.drain(..).for_each(|md| all[md.index()] = end);
+            while let Some(md) = path.pop() {
+                all[md.index()] = end;
+            }
         }
         Self(all)
     }
