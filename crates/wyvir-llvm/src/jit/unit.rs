@@ -75,7 +75,13 @@ impl Unit {
     }
 
     pub(super) fn internal(&self, name: &[u8]) -> Option<&Definition> {
-        self.internals.iter().find(|(internal, _)| **internal == *name).map(|(_, found)| found)
+        // One that a module's parts share has been given a suffix.
+        let is_named = |internal: &[u8]| {
+            internal
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(b".llvm."))
+        };
+        self.internals.iter().find(|(internal, _)| is_named(internal)).map(|(_, found)| found)
     }
 
     pub(super) fn signature(&self, name: &[u8]) -> Option<&Signature> {

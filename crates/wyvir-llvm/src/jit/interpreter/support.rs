@@ -14,6 +14,9 @@ use crate::jit::{JitError, Result};
 const LIBRARY: [&str; 9] =
     ["printf", "fprintf", "sprintf", "scanf", "sscanf", "memcpy", "memset", "exit", "abort"];
 
+/// Those of them whose results it gets wrong.
+const WITHOUT_RESULT: [&str; 5] = ["printf", "fprintf", "sprintf", "memcpy", "memset"];
+
 /// The families of intrinsics that it rewrites into what it can run.
 const INTRINSICS: [&str; 10] = [
     "memcpy.p0",
@@ -114,9 +117,7 @@ impl Checker {
                 opcode::LOAD => in_memory(ty)?,
                 opcode::STORE => in_memory(LLVMTypeOf(LLVMGetOperand(instruction, 0)))?,
                 opcode::GET_ELEMENT_PTR => indices(instruction)?,
-                opcode::CALL if !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)).is_null() => {
-                    return Err("inline assembly".into());
-                }
+                opcode::CALL => call(instruction)?,
                 opcode::ALLOCA if LLVMGetAlignment(instruction) > 16 => {
                     return Err("an `alloca` aligned to more than 16 bytes".into());
                 }
@@ -167,6 +168,19 @@ impl Checker {
                 false => format!("the indirect function `{}`", walk::name(value)),
             })
         }
+    }
+}
+
+unsafe fn call(call: LLVMValueRef) -> Verdict {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let callee = LLVMGetCalledValue(call);
+        require(LLVMIsAInlineAsm(callee).is_null(), || "inline assembly".into())?;
+        let name = walk::name(callee);
+        let is_external = !LLVMIsAFunction(callee).is_null() && LLVMIsDeclaration(callee) != 0;
+        let lacks_result = is_external && WITHOUT_RESULT.iter().any(|known| name == known);
+        let is_used = !LLVMGetFirstUse(call).is_null();
+        require(!(lacks_result && is_used), || format!("a use of the result of `{name}`"))
     }
 }
 

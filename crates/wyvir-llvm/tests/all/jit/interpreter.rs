@@ -106,6 +106,9 @@ fn what_it_cannot_run_is_refused_by_name() {
         assert_fails(Interpreter::new(&parse(&text)), &[construct, "in `f`"]);
     }
     let refused = |text, parts| assert_fails(Interpreter::new(&parse(text)), parts);
+    let counts = "declare i32 @printf(ptr, ...)
+        define i32 @f(ptr %p) { %r = call i32 (ptr, ...) @printf(ptr %p)  ret i32 %r }";
+    refused(counts, &["the result of `printf`"]);
     refused("@t = thread_local global i8 1", &["thread-local", "`t`"]);
     refused("@nobody = external global i8", &["external variable", "`nobody`"]);
     refused("define void @f(ptr byval(i8) %p) { ret void }", &["`byval`"]);

@@ -66,6 +66,7 @@ fn a_function_has_one_address() {
         let table = unsafe { code.symbol("table").unwrap().read::<[usize; 2]>() }.unwrap();
         assert_eq!([call(&code, "own", &[]), call(&code, "outer", &[])], table.map(Value::Pointer));
         assert_eq!(code.symbol("own").unwrap().address() as usize, table[0]);
+        assert_eq!(code.internal_symbol("inner").unwrap().address() as usize, table[1]);
         assert_eq!(code.names().count(), 3);
     }
 }
