@@ -143,6 +143,8 @@ llvm_functions! {
     fn LLVMSetDLLStorageClass(global: LLVMValueRef, class: c_int);
     fn LLVMValueAsBasicBlock(value: LLVMValueRef) -> LLVMBasicBlockRef;
     fn LLVMGetBasicBlockTerminator(block: LLVMBasicBlockRef) -> LLVMValueRef;
+    fn LLVMGetPreviousInstruction(instruction: LLVMValueRef) -> LLVMValueRef;
+    fn LLVMGetTailCallKind(call: LLVMValueRef) -> c_int;
     fn LLVMGetNumSuccessors(terminator: LLVMValueRef) -> c_uint;
     fn LLVMGetIncomingBlock(phi: LLVMValueRef, index: c_uint) -> LLVMBasicBlockRef;
     fn LLVMGetNumArgOperands(call: LLVMValueRef) -> c_uint;

@@ -22,6 +22,8 @@ pub(super) struct Op<V> {
 
 pub(super) struct Block<V> {
     pub(super) ops: Vec<Op<V>>,
+    /// The instruction before which a call comes last.
+    pub(super) end: V,
     pub(super) successors: Vec<usize>,
     /// Whether it sets an exception for the function to return.
     pub(super) raises: bool,
@@ -67,6 +69,7 @@ impl<V: Copy + Eq + Hash> Graph<V> {
 
     pub(super) fn prune(&mut self, what: RefPruning) -> Pruned {
         let mut pruned = Pruned::default();
+        (0..self.blocks.len()).for_each(|block| self.decrement_last(block));
         if what.within_block {
             (0..self.blocks.len()).for_each(|block| self.prune_within(block));
             pruned.within_block = self.removed.len();
@@ -75,11 +78,10 @@ impl<V: Copy + Eq + Hash> Graph<V> {
         loop {
             let before = self.removed.len();
             for head in (0..self.blocks.len()).rev() {
-                for index in (0..self.blocks[head].ops.len()).rev() {
-                    if !self.blocks[head].ops[index].increments {
-                        break;
+                if !self.blocks[head].decrements() {
+                    for index in (0..self.blocks[head].ops.len()).rev() {
+                        self.prune_across(head, index, what, &mut pruned);
                     }
-                    self.prune_across(head, index, what, &mut pruned);
                 }
             }
             if self.removed.len() == before {
@@ -88,49 +90,33 @@ impl<V: Copy + Eq + Hash> Graph<V> {
         }
     }
 
+    /// Moves the decrements of a block that also increments to its end. Numba counts on this.
+    fn decrement_last(&mut self, block: usize) {
+        let Block { ops, end, .. } = &mut self.blocks[block];
+        if ops.iter().any(|op| op.increments) {
+            ops.sort_by_key(|op| !op.increments);
+            self.delayed.extend(ops.iter().filter(|op| !op.increments).map(|op| (op.call, *end)));
+        }
+    }
+
+    /// The decrements are together at the end by now, so none that is left comes before a use.
     fn prune_within(&mut self, block: usize) {
-        let ops = &self.blocks[block].ops;
-        // The position of the call that cancels each one. That of a null pointer cancels itself.
-        let mut partners = vec![None; ops.len()];
-        let mut unmatched: FxHashMap<V, Vec<usize>> = FxHashMap::default();
-        for (at, op) in ops.iter().enumerate() {
-            let Some(object) = op.object else {
-                partners[at] = Some(at);
-                continue;
-            };
-            let waiting = unmatched.entry(object).or_default();
-            match waiting.pop_if(|&mut other| ops[other].increments != op.increments) {
-                Some(other) => (partners[other], partners[at]) = (Some(at), Some(other)),
-                None => waiting.push(at),
-            }
+        let ops = &mut self.blocks[block].ops;
+        // How many decrements and how many increments each object has.
+        let mut counts: FxHashMap<_, [usize; 2]> = FxHashMap::default();
+        ops.iter()
+            .for_each(|op| counts.entry(op.object).or_default()[usize::from(op.increments)] += 1);
+        for (object, count) in &mut counts {
+            *count = if object.is_some() { [count[0].min(count[1]); 2] } else { *count };
         }
-        self.remove(block, 0, |at| partners[at]);
+        let cancelled = ops.extract_if(.., |op| {
+            let left = &mut counts.entry(op.object).or_default()[usize::from(op.increments)];
+            mem::replace(left, left.saturating_sub(1)) > 0
+        });
+        self.removed.extend(cancelled.map(|op| op.call));
     }
 
-    /// Removes each call that has a partner, and delays the decrements that come between an increment
-    /// and its partner. So it does with those before position `reach`.
-    fn remove(&mut self, block: usize, mut reach: usize, partner: impl Fn(usize) -> Option<usize>) {
-        let ops = mem::take(&mut self.blocks[block].ops);
-        let (kept, mut waiting) = (&mut self.blocks[block].ops, Vec::new());
-        for (at, op) in ops.into_iter().enumerate() {
-            match partner(at) {
-                Some(other) => {
-                    self.removed.push(op.call);
-                    if op.increments {
-                        reach = reach.max(other);
-                    } else if at == reach {
-                        self.delayed
-                            .extend(waiting.iter().map(|late: &Op<V>| (late.call, op.call)));
-                        kept.append(&mut waiting);
-                    }
-                }
-                None if at < reach && !op.increments => waiting.push(op),
-                None => kept.push(op),
-            }
-        }
-    }
-
-    /// Cancels an increment, which no decrement follows in its block, against those of later blocks.
+    /// Cancels an increment, whose block has no decrement, against those of later blocks.
     fn prune_across(&mut self, head: usize, index: usize, what: RefPruning, pruned: &mut Pruned) {
         let object = self.blocks[head].ops[index].object;
         let Some(Ends { tails, raises }) = self.ends(head, object, what) else { return };
@@ -145,7 +131,11 @@ impl<V: Copy + Eq + Hash> Graph<V> {
         self.removed.push(self.blocks[head].ops.remove(index).call);
         for tail in tails {
             let first = self.blocks[tail].first_decrement(object).expect("that makes it a tail");
-            self.remove(tail, first, |at| (at == first).then_some(at));
+            let ops = &mut self.blocks[tail].ops;
+            let call = ops.remove(first).call;
+            self.delayed
+                .extend(ops[..first].iter().filter(|op| !op.increments).map(|op| (op.call, call)));
+            self.removed.push(call);
         }
     }
 

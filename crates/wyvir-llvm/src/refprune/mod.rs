@@ -18,6 +18,9 @@ use crate::{LlvmModule, Result, ValueId};
 /// The metadata on the store by which a function raises an exception.
 const RAISES: &str = "numba_exception_output";
 
+/// A value of `LLVMTailCallKind`.
+const MUST_TAIL: c_int = 2;
+
 /// Which increments to cancel against which decrements. By default, all four kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RefPruning {
@@ -124,8 +127,12 @@ impl Runtime {
             let numbers: FxHashMap<_, _> = walk::blocks(function).zip(0..).collect();
             let read_block = |raw| {
                 let terminator = LLVMGetBasicBlockTerminator(raw);
+                // Nothing may come between a `musttail` call and its return.
+                let last = LLVMIsACallInst(LLVMGetPreviousInstruction(terminator));
+                let must_tail = !last.is_null() && LLVMGetTailCallKind(last) == MUST_TAIL;
                 let mut block = Block {
                     ops: Vec::new(),
+                    end: if must_tail { last } else { terminator },
                     successors: walk::successors(terminator).map(|to| numbers[&to]).collect(),
                     raises: false,
                     returns: LLVMGetInstructionOpcode(terminator) != opcode::UNREACHABLE,
@@ -149,6 +156,7 @@ impl Runtime {
             let callee = LLVMGetCalledValue(call);
             let counts = (callee == self.incref || callee == self.decref)
                 && LLVMGetNumArgOperands(call) == 1
+                && LLVMGetTailCallKind(call) != MUST_TAIL
                 && LLVMGetFirstUse(call).is_null();
             counts.then(|| {
                 let object =

@@ -110,6 +110,7 @@ fn no_object_is_freed_sooner() {
     let using = "-q; call void @use(ptr %p); -p; ret void";
     assert_eq!(prune(&format!("+p; {using}")).0, "use p -q");
     assert_eq!(prune(&format!("+p; br label %a; a:; {using}")).0, "use p -q");
+    assert_eq!(prune("-q; +p; call void @use(ptr %p); ret void").0, "+p use p -q");
     for kept in [
         "+p; -q; br label %a; a:; -p; ret void".to_owned(),
         format!("+p; {FORK}; -q; br label %b; b:; -p; ret void"),
