@@ -24,6 +24,10 @@ const POSSIBLE_SIZE: u32 = 90;
 /// The same for a function that is seldom run.
 const COLD_SIZE: u32 = 12;
 
+/// The same for a function that is not declared `inline`, where each function is compiled as it is
+/// called. The program waits meanwhile, and every caller would optimise its own copy.
+const LAZY_SIZE: u32 = 12;
+
 /// The size up to which a function that is called only once is inlined.
 const ONLY_CALL_SIZE: u32 = 3000;
 
@@ -192,9 +196,12 @@ impl<'a> Forecaster<'a> {
         }
 
         let has = |kind| function.attrs.function.has(kind);
+        // Templates and member functions in headers have this linkage, and no hint.
+        let is_odr = data.linkage == Linkage::LinkOnceOdr;
         let limit = match () {
             _ if has(AttrKind::NoReturn) || has(AttrKind::Cold) => COLD_SIZE,
             _ if has(AttrKind::InlineHint) => POSSIBLE_SIZE * 3 / 2,
+            _ if self.options.grain == Grain::Function && !is_odr => LAZY_SIZE,
             _ => POSSIBLE_SIZE,
         };
         let is_forced = has(AttrKind::AlwaysInline);

@@ -61,6 +61,20 @@ fn only_small_callees_that_cannot_be_replaced_are_copied() {
 }
 
 #[test]
+fn lazy_parts_copy_a_larger_callee_only_if_it_is_meant_to_be_inlined() {
+    let text = [
+        function("internal void @plain", 30, &[]),
+        function("internal void @hinted", 30, &[]).replacen("()", "() inlinehint", 1),
+        function("linkonce_odr void @template", 30, &[]),
+        function("void @caller", 0, &["plain", "hinted", "template"]),
+    ];
+    let module = parse(text.concat()).unwrap();
+    let plan = Plan::new(&module, &by_function());
+    let caller = owner(&module, &plan, "caller").unwrap();
+    assert_eq!(names(&module, caller, Form::AvailableExternally), ["hinted", "template"]);
+}
+
+#[test]
 fn what_nothing_reaches_is_left_out() {
     let text = [
         function("internal void @cycle", 99, &["cycle"]),

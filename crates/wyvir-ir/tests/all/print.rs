@@ -4,7 +4,7 @@ use wyvir_ir::attr::{AttrKind, AttrSet, Attribute};
 use wyvir_ir::instruction::{BinaryOp, Op};
 use wyvir_ir::metadata::{Metadata, Node};
 use wyvir_ir::text::{self, Printer, parse};
-use wyvir_ir::{Func, Inst, Instruction, Module, Type, Value};
+use wyvir_ir::{Constant, Func, Inst, Instruction, Module, Type, Value};
 
 const SAMPLE: &str = "@0 = global i32 7
 
@@ -61,7 +61,8 @@ fn what_is_erased_foreign_or_undefined_is_a_bad_reference() {
     let variable = module.globals.iter().next().unwrap().0;
     module.globals.erase(variable).unwrap();
     let (pending, cyclic) = (module.metadata.reserve(), module.metadata.reserve());
-    module.metadata.define(cyclic, Metadata::Value(cyclic.into()));
+    let holder = module.constants.add(Constant::aggregate(Type::array(Type::I8, 1), [cyclic]));
+    module.metadata.define(cyclic, Metadata::Value(holder));
     let node = module.metadata.tuple([pending, cyclic]);
     let body = &mut module[func].body;
     body.erase(insts[1]).unwrap();
@@ -72,7 +73,7 @@ fn what_is_erased_foreign_or_undefined_is_a_bad_reference() {
     assert_eq!(printer.inst(func, insts[1]), "<badref>");
     assert_eq!(printer.inst(func, insts[3]), "%4 = call i32 @f(<badref>, ptr null) #1");
     assert_eq!(printer.inst(func, insts[5]), "ret <badref>");
-    assert_eq!(printer.metadata(node), "!{<badref>, <badref>}");
+    assert_eq!(printer.metadata(node), "!{<badref>, [1 x i8] [metadata <badref>]}");
     assert_eq!(printer.header(other_func), "<badref>");
     assert_eq!(Printer::new(&other).value(None, other_insts[0]), "<badref>");
 }

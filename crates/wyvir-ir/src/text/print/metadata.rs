@@ -76,7 +76,11 @@ impl<'a> Writer<'a> {
                 self.put("!");
                 self.quoted(text);
             }
-            Ok(&Metadata::Value(value)) if value.as_metadata().is_none() => self.typed(value),
+            Ok(&Metadata::Value(value)) if !self.in_metadata => {
+                self.in_metadata = true;
+                self.typed(value);
+                self.in_metadata = false;
+            }
             _ => self.put(BAD_REF),
         }
     }

@@ -15,13 +15,15 @@ pub(super) struct Writer<'a> {
     pub out: Vec<u8>,
     pub module: &'a Module,
     pub numbering: &'a Numbering,
+    /// Whether a value that metadata wraps is being written. In a wrong module it may hold that metadata.
+    pub in_metadata: bool,
     /// The function whose local values can be named, and their numbers.
     scope: Option<(&'a Function, Arc<Locals>)>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(module: &'a Module, numbering: &'a Numbering) -> Self {
-        Self { out: Vec::new(), module, numbering, scope: None }
+        Self { out: Vec::new(), module, numbering, in_metadata: false, scope: None }
     }
 
     pub fn enter(&mut self, function: Global, locals: Arc<Locals>) {
