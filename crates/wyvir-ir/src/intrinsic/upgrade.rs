@@ -63,8 +63,8 @@ struct Outdated {
     successor: Option<(Intrinsic, Vec<Type>)>,
 }
 
-/// Brings the declarations of intrinsics, and their calls, up to date. One that is used in any other
-/// way than it should be is left for the verifier.
+/// Brings the declarations of intrinsics, and their calls, up to date. One that is used in any
+/// other way than it should be is left for the verifier.
 pub(crate) fn upgrade(module: &mut Module) {
     let mut outdated = Vec::new();
     let reserved = module.globals.iter().filter(|(_, data)| is_reserved(data.name()));

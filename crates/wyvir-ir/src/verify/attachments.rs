@@ -130,13 +130,14 @@ impl BodyChecker<'_, '_> {
             }
             MdKind::CALLEE_TYPE => {
                 let is_type = |ty| {
-                    matches!(checker.items(ty)[..], [offset, id]
-                        if checker.number(offset) == Some(0) && checker.word(id).ends_with(".generalized"))
+                    let [offset, id] = checker.items(ty)[..] else { return false };
+                    checker.number(offset) == Some(0) && checker.word(id).ends_with(".generalized")
                 };
                 (node.items().all(is_type), "generalized types at offset 0")
             }
             MdKind::ALLOC_TOKEN => {
-                let fits = matches!(checker.items(md)[..], [name, flag] if is_text(name) && checker.int(flag).is_some());
+                let fits = matches!(checker.items(md)[..], [name, flag]
+                    if is_text(name) && checker.int(flag).is_some());
                 (fits, "a string and an integer")
             }
             MdKind::ANNOTATION => {
@@ -146,7 +147,10 @@ impl BodyChecker<'_, '_> {
                 (checker.is_list_of(Some(md), is_note), "strings, or tuples of strings")
             }
             MdKind::MMRA => {
-                let is_tag = |tag| matches!(checker.items(tag)[..], [prefix, suffix] if is_text(prefix) && is_text(suffix));
+                let is_tag = |tag| {
+                    let items = checker.items(tag);
+                    items.len() == 2 && items.into_iter().all(is_text)
+                };
                 (is_tag(Some(md)) || node.items().all(is_tag), "pairs of strings")
             }
             MdKind::CAPTURES => {
@@ -189,9 +193,15 @@ impl Checker<'_> {
                 let [id, domain, ref name @ ..] = checker.items(scope)[..] else {
                     fail!("each alias scope must be a node that holds an identity and a domain");
                 };
-                ensure!(is_identified(scope, id, name), "an alias scope must hold itself or a string, a domain, and perhaps a name");
-                let fits = matches!(checker.items(domain)[..], [id, ref name @ ..] if is_identified(domain, id, name));
-                ensure!(fits, "the domain of an alias scope must hold itself or a string, and perhaps a name");
+                ensure!(
+                    is_identified(scope, id, name),
+                    "an alias scope must hold an identity, a domain and perhaps a name"
+                );
+                let fits = checker
+                    .items(domain)
+                    .split_first()
+                    .is_some_and(|(&id, name)| is_identified(domain, id, name));
+                ensure!(fits, "the domain of an alias scope must hold itself or a string");
             }
             Ok(())
         })
@@ -284,7 +294,8 @@ impl Checker<'_> {
             "the bounds of a range in `!{name}` cannot be equal"
         );
         if pairs.len() > 1 {
-            // Unwrapped, the bounds must rise all the way to where the first range comes round again.
+            // Unwrapped, the bounds must rise all the way to where the first range comes round
+            // again.
             let turn = BigInt::from(1) << bits;
             let unwrapped = pairs.iter().flat_map(|[low, high]| {
                 let (low, high) = (low.to_big(), high.to_big());

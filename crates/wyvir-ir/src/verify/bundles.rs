@@ -38,11 +38,13 @@ impl BodyChecker<'_, '_> {
                 "kcfi" => (matches!(operands, [id] if is_key(id)), "one `i32` constant"),
                 "ptrauth" => {
                     ensure!(callee.is_none(), "a direct call cannot have a \"ptrauth\" bundle");
-                    let fits = matches!(operands, [key, other] if is_key(key) && *self.type_of(*other) == Type::I64);
+                    let is_wide = |&value: &Value| *self.type_of(value) == Type::I64;
+                    let fits = matches!(operands, [key, other] if is_key(key) && is_wide(other));
                     (fits, "an `i32` constant and an `i64`")
                 }
                 "preallocated" => {
-                    let fits = matches!(*operands, [token] if self.is_result_of(token, "call.preallocated.setup"));
+                    let is_setup = |token| self.is_result_of(token, "call.preallocated.setup");
+                    let fits = matches!(*operands, [token] if is_setup(token));
                     (fits, "the result of `llvm.call.preallocated.setup`")
                 }
                 "convergencectrl" => (
@@ -105,7 +107,8 @@ impl BodyChecker<'_, '_> {
                 (name, _) => match AttrKind::from_name(name) {
                     None => fail!("`llvm.assume` cannot assume {tag:?}, which is not an attribute"),
                     Some(kind) if kind.shape() == AttrShape::Int => {
-                        let fits = matches!(*operands, [_, number] if self.module.constants.as_int(number).is_some());
+                        let fits = operands.len() == 2
+                            && self.module.constants.as_int(operands[1]).is_some();
                         (fits, "a value and a constant")
                     }
                     Some(kind) if kind.positions().contains(Positions::PARAM) => {

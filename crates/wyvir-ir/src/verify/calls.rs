@@ -214,7 +214,8 @@ impl<'a> BodyChecker<'a, '_> {
         self.checker.param_attributes(set, ty, &call.site.signature.ret)
     }
 
-    /// Checks what the attributes of a parameter, on the call or on the callee, ask of its argument.
+    /// Checks what the attributes of a parameter, on the call or on the callee, ask of its
+    /// argument.
     fn argument(&self, call: &Call<'a>, callee: Option<&Function>, index: usize) -> Check {
         let (arg, own, position) = (call.args[index], call.site.attrs.param(index), index + 1);
         let callee = callee.filter(|callee| *callee.signature() == call.site.signature);

@@ -187,8 +187,8 @@ impl<'a> BodyChecker<'a, '_> {
         Ok(())
     }
 
-    /// Checks that an exception which `inst` sends `to` a pad or the caller leaves whole pads, enters
-    /// one, and goes where all others from those pads go.
+    /// Checks that an exception which `inst` sends `to` a pad or the caller leaves whole pads,
+    /// enters one, and goes where all others from those pads go.
     fn unwind_edge(&self, inst: Inst, to: Option<Inst>, exits: &mut Exits) -> Check {
         let (body, data) = (self.body, &self.body[inst]);
         if to.is_some_and(|to| body[to].op == Op::LandingPad) {

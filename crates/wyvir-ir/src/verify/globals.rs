@@ -24,7 +24,8 @@ pub(super) struct Traits {
     pub is_linker_list: bool,
     /// Whether a parameter has an attribute that asks something of its argument.
     pub constrains_arguments: bool,
-    /// The intrinsic that it is, or why its declaration is wrong. That only matters if it is called.
+    /// The intrinsic that it is, or why its declaration is wrong. That only matters if it is
+    /// called.
     pub intrinsic: Option<Result<Intrinsic, Box<str>>>,
 }
 
@@ -192,7 +193,8 @@ impl<'a> Checker<'a> {
         if is_constructor_list(name) {
             let code = Type::ptr_in(self.module.layout.program_address_space());
             let fields = self.module.structs.body(&array.element).map(|body| &body.fields[..]);
-            let fits = matches!(fields, Some([Type::Int(32), function, Type::Ptr { .. }]) if *function == code);
+            let fits = matches!(fields, Some([Type::Int(32), function, Type::Ptr { .. }])
+                if *function == code);
             ensure!(fits, "`@{name}` must be an array of `{{ i32, {code}, ptr }}`");
             return Ok(());
         }

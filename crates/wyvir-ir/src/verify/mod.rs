@@ -92,8 +92,8 @@ pub fn verify(module: &Module) -> Result<(), VerifyErrors> {
     }
 }
 
-/// Every error and warning in a module: first of its globals, then of each function's body, and last
-/// of its metadata.
+/// Every error and warning in a module: first of its globals, then of each function's body, and
+/// last of its metadata.
 pub fn diagnose(module: &Module) -> Vec<Finding> {
     let survey = Survey::new(module);
     let bodies = module.globals.functions().filter(|(_, function)| !function.body.is_empty());

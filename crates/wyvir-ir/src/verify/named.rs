@@ -67,7 +67,7 @@ impl Checker<'_> {
         }
         let has = |part| self.module.flag(format!("aarch64-elf-pauthabi-{part}")).is_some();
         if has("platform") != has("version") {
-            let message = "the flags \"aarch64-elf-pauthabi-platform\" and \"aarch64-elf-pauthabi-version\" go together";
+            let message = "the \"aarch64-elf-pauthabi-*\" flags need both a platform and a version";
             self.error(Place::Module, message);
         }
         if let Some(&unit) =
@@ -75,7 +75,7 @@ impl Checker<'_> {
             && self.number(self.module.flag("Debug Info Version")) != Some(DEBUG_INFO_VERSION)
         {
             let message = format!(
-                "LLVM drops debug info unless the flag \"Debug Info Version\" is {DEBUG_INFO_VERSION}"
+                "LLVM drops debug info unless \"Debug Info Version\" is {DEBUG_INFO_VERSION}"
             );
             self.broken_debug_info(Place::Metadata(unit), message);
         }
@@ -137,7 +137,9 @@ impl Checker<'_> {
                 .and_then(|it| module.strip_address(None, it).as_global());
             global.is_some_and(|global| module.globals.as_func(global).is_some())
         };
-        matches!(self.items(edge)[..], [caller, callee, count]
-            if caller.is_none_or(is_function) && callee.is_none_or(is_function) && self.int(count).is_some())
+        let [caller, callee, count] = self.items(edge)[..] else { return false };
+        caller.is_none_or(is_function)
+            && callee.is_none_or(is_function)
+            && self.int(count).is_some()
     }
 }

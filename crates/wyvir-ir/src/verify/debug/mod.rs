@@ -1,4 +1,5 @@
-//! Debug info. Most of what can be wrong with it is a warning, since LLVM then drops it and goes on.
+//! Debug info. Most of what can be wrong with it is a warning, since LLVM then drops it and goes
+//! on.
 
 mod expression;
 mod nodes;

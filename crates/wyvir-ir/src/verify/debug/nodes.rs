@@ -18,7 +18,8 @@ macro_rules! kinds {
     ($($kind:ident)*) => { 0 $(| 1 << NodeKind::$kind as u32)* };
 }
 
-const TYPES: u64 = kinds!(BasicType FixedPointType StringType DerivedType SubrangeType CompositeType SubroutineType);
+const TYPES: u64 = kinds!(BasicType FixedPointType StringType SubrangeType)
+    | kinds!(DerivedType CompositeType SubroutineType);
 const LOCAL_SCOPES: u64 = kinds!(Subprogram LexicalBlock LexicalBlockFile);
 const COMPUTED: u64 = kinds!(LocalVariable GlobalVariable Expression);
 

@@ -161,7 +161,8 @@ impl<'a> BodyChecker<'a, '_> {
         it.needs(fits, "arguments of the types that its callee takes")
     }
 
-    /// Checks the calls whose rules involve other instructions, once all are known to be well formed.
+    /// Checks the calls whose rules involve other instructions, once all are known to be well
+    /// formed.
     pub(in crate::verify) fn deferred_intrinsics(&mut self) {
         let mut has_escaped = false;
         for inst in std::mem::take(&mut self.deferred) {
