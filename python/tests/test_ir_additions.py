@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -238,3 +239,10 @@ def test_the_manuals_examples_run(page):
     names = {}
     for example in examples:
         exec(example, names)
+
+
+def test_the_kaleidoscope_example_runs():
+    example = runpy.run_path(Path(__file__).parents[1] / "examples" / "kaleidoscope.py")
+    assert list(example["Compiler"](example["TOUR"]).run()) == [6765.0, 70.0]
+    with pytest.raises(SyntaxError, match="expected 'else', found ';'"):
+        list(example["Compiler"]("if 1 then 2;").run())

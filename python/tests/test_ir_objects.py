@@ -207,3 +207,20 @@ def test_threads_share_types_and_constants():
 
     with ThreadPoolExecutor(4) as pool:
         assert len(set(pool.map(build, range(8)))) == 1
+
+
+def test_garbage_may_be_collected_at_every_allocation():
+    thresholds = gc.get_threshold()
+    gc.set_threshold(1, 1, 1000)
+    try:
+        b, x, _ = define()
+        for number in range(50):
+            b._insert(ir.Instruction(b.block, i32, "add", [x, ir.Constant(i32, number)]))
+            with b.if_then(b.icmp_signed("<", x, i32(number))):
+                b.store(ir.Constant(i64, ir.Undefined), b.alloca(i64))
+        b.ret(x)
+        text = str(b.module)
+        assert str(pickle.loads(pickle.dumps(b.module))) == text
+        ir.parse(text).verify()
+    finally:
+        gc.set_threshold(*thresholds)

@@ -1,6 +1,6 @@
 //! [`Constant`]: a type and a Python object. Plain numbers never need Python code to run.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::fmt::Write;
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
@@ -20,12 +20,11 @@ use super::types::Ty;
 /// The base of constants.
 #[pyclass(frozen, subclass, dict, weakref, module = "wyvir._native.ir")]
 #[derive(Default)]
-pub struct Constant(Gil<OnceCell<Parts>>);
-
-struct Parts {
-    ty: Py<Ty>,
-    payload: Py<PyAny>,
-    number: Option<Number>,
+pub struct Constant {
+    /// The type and the payload. Only pointers are in here, so that zeroed memory reads as empty:
+    /// Python 3.11 may collect garbage while it makes the `__dict__`, before PyO3 has written this.
+    parts: Gil<OnceCell<(Py<Ty>, Py<PyAny>)>>,
+    number: Gil<Cell<Option<Number>>>,
 }
 
 /// A number as the program spelled it: `i8 255` is not `i8 -1`, nor `i1 true` `i1 1`.
@@ -119,25 +118,25 @@ impl Constant {
         let Some(number) = core.and_then(|core| Number::new(&core, value)) else {
             return constant.class.bind(py).call1((ty, value));
         };
-        let (ty, payload) = (ty.clone().unbind(), value.clone().unbind());
-        let parts = Parts { ty, payload, number: Some(number) };
-        constant.instantiate(py, Self(Gil(parts.into()))).map(Bound::into_any)
+        let parts = Gil((ty.clone().unbind(), value.clone().unbind()).into());
+        let number = Gil(Some(number).into());
+        constant.instantiate(py, Self { parts, number }).map(Bound::into_any)
     }
 
-    fn parts(&self) -> PyResult<&Parts> {
-        self.0.get().ok_or_else(|| not_initialised("constant"))
+    fn parts(&self) -> PyResult<&(Py<Ty>, Py<PyAny>)> {
+        self.parts.get().ok_or_else(|| not_initialised("constant"))
     }
 
     #[inline]
     pub fn number(&self) -> Option<Number> {
-        self.0.get()?.number
+        self.number.get()
     }
 
     /// The integer that this is, if it is one that fits.
     pub fn index(&self, py: Python<'_>) -> Option<i64> {
         match self.number() {
             Some(Number::Int { value, .. }) => Some(value),
-            _ => self.0.get()?.payload.extract(py).ok(),
+            _ => self.parts.get()?.1.extract(py).ok(),
         }
     }
 }
@@ -170,31 +169,31 @@ impl Constant {
                 (Number::new(&core, &payload).filter(|_| is_plain), payload)
             }
         };
-        let parts = Parts { ty: typ.clone().unbind(), payload: payload.unbind(), number };
-        slf.get().0.set(parts).map_err(|_| not_initialised("constant"))
+        slf.get().hold(typ.clone().unbind(), payload.unbind())?;
+        slf.get().number.set(number);
+        Ok(())
     }
 
     /// Initialise with a payload that the type has no say in.
     #[pyo3(name = "_hold")]
     fn hold(&self, typ: Py<Ty>, constant: Py<PyAny>) -> PyResult<()> {
-        let parts = Parts { ty: typ, payload: constant, number: None };
-        self.0.set(parts).map_err(|_| not_initialised("constant"))
+        self.parts.set((typ, constant)).map_err(|_| not_initialised("constant"))
     }
 
     /// The type of the constant.
     #[getter(r#type)]
     pub fn ty<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, Ty>> {
-        Ok(self.parts()?.ty.bind(py).clone())
+        Ok(self.parts()?.0.bind(py).clone())
     }
 
     /// The Python value that the constant was made from.
     #[getter]
     fn constant(&self, py: Python<'_>) -> PyResult<Py<PyAny>> {
-        Ok(self.parts()?.payload.clone_ref(py))
+        Ok(self.parts()?.1.clone_ref(py))
     }
 
     fn __traverse__(&self, visit: PyVisit<'_>) -> Result<(), PyTraverseError> {
-        let Some(parts) = self.0.get() else { return Ok(()) };
-        visit.call(&parts.ty).and_then(|()| visit.call(&parts.payload))
+        let Some((ty, payload)) = self.parts.get() else { return Ok(()) };
+        visit.call(ty).and_then(|()| visit.call(payload))
     }
 }

@@ -23,6 +23,7 @@ use super::print::Printer;
 use super::types::Ty;
 
 /// The base of arguments, blocks and instructions.
+// Zeroed memory must read as an empty one, as it must for a `Constant`.
 #[pyclass(frozen, subclass, dict, weakref, module = "wyvir._native.ir")]
 #[derive(Default)]
 pub struct Local {
