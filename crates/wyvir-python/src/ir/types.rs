@@ -129,7 +129,7 @@ impl Ty {
     }
 
     /// The bodies of all named structs that lie inside a value of this type.
-    fn structs(ty: &Bound<'_, Self>) -> PyResult<StructTable> {
+    pub fn structs(ty: &Bound<'_, Self>) -> PyResult<StructTable> {
         let (mut structs, mut pending) = (StructTable::default(), vec![ty.clone()]);
         while let Some(ty) = pending.pop() {
             let (core, parts) = (Self::core(&ty)?, ty.get().parts(ty.py()));
