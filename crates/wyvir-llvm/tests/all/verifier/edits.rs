@@ -46,7 +46,7 @@ fn edit(module: &mut Module, other: &Module, rng: &mut Rng) -> Option<()> {
         let made = [
             Constant::zero(&ty),
             Constant::poison(&ty),
-            Constant::aggregate(&ty, Some(value).filter(|it| it.as_metadata().is_none())),
+            Constant::aggregate(&ty, [value]),
             Constant::int(&ty, 3),
         ];
         value = module.constants.add(rng.choice(made)?);
