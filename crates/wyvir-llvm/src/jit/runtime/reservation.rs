@@ -28,9 +28,11 @@ const FILE_SIZE: usize = STRINGS + 1;
 /// Reserves `size` bytes, readable and zero, for good. The first `table_size` are for the table.
 pub(super) fn reserve(size: usize, table_size: usize) -> io::Result<usize> {
     // SAFETY: the name is a C string, and a descriptor that is returned is ours alone.
-    let mut file = match unsafe { memfd_create(c"wyvir-jit".as_ptr(), MFD_CLOEXEC) } {
-        -1 => return Err(io::Error::last_os_error()),
-        descriptor => unsafe { File::from_raw_fd(descriptor) },
+    let mut file = unsafe {
+        match memfd_create(c"wyvir-jit".as_ptr(), MFD_CLOEXEC) {
+            -1 => return Err(io::Error::last_os_error()),
+            descriptor => File::from_raw_fd(descriptor),
+        }
     };
     file.write_all(&library(size, table_size))?;
     // Debuggers open this path too, so it is not under `self`, and the file stays open.
