@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::error::{ReadError, Result, fail};
-use super::words::{Words, entry};
+use super::words::{Words, check_name, entry};
 use super::{Loader, each_record};
 use crate::bitcode::bitstream::{Reader, Run};
 use crate::bitcode::codes::{block, function as code, small};
@@ -271,9 +271,7 @@ impl Loader<'_> {
             };
             name.clear();
             name.extend(words.0.iter().map(|&word| word as u8));
-            if name.contains(&0) {
-                fail!("a name holds a zero byte");
-            }
+            check_name(&name)?;
             may_clash |= !self.local.name_hashes.insert(FxBuildHasher.hash_one(&name));
             match may_clash {
                 true => self.local.body.set_name(value, &name),

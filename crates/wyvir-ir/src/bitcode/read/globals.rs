@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::Loader;
 use super::error::{ReadError, Result, fail};
-use super::words::{Words, optional_entry, text};
+use super::words::{Words, check_name, optional_entry, text};
 use crate::bitcode::codes::{MODULE_VERSION, module as code};
 use crate::bitcode::encoding::unpack_align;
 use crate::global::{
@@ -71,6 +71,7 @@ impl<'a> Loader<'a> {
             code::GC => self.globals.collectors.push(text(words.0)),
             code::COMDAT => {
                 let name = BString::from(self.string(&mut words)?);
+                check_name(&name)?;
                 let kind = words.keyword("kind of comdat", ComdatKind::from_code)?;
                 self.module.comdats.insert(name.clone(), kind);
                 self.globals.comdats.push(name);

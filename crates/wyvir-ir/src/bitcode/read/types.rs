@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::error::{ReadError, Result, fail};
-use super::words::{Words, text};
+use super::words::{Words, check_name, text};
 use super::{Loader, each_record};
 use crate::bitcode::bitstream::Reader;
 use crate::bitcode::codes::ty as code;
@@ -64,6 +64,7 @@ impl Loader<'_> {
             }
             code::STRUCT => self.struct_body(words)?.into(),
             code::NAMED_STRUCT | code::OPAQUE => {
+                check_name(&name)?;
                 let ty = Type::from(match name.is_empty() {
                     true => StructName::Number(self.types.len() as u32),
                     false => StructName::Text(name),

@@ -39,6 +39,15 @@ pub(super) fn text(words: &[u64]) -> BString {
     words.iter().map(|&word| word as u8).collect::<Vec<u8>>().into()
 }
 
+/// Refuses a name that text could not spell.
+#[inline]
+pub(super) fn check_name(name: &[u8]) -> Result {
+    if name.contains(&0) {
+        fail!("a name holds a zero byte");
+    }
+    Ok(())
+}
+
 impl<'r> Words<'r> {
     #[inline]
     pub fn is_empty(&self) -> bool {

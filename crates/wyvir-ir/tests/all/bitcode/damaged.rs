@@ -115,6 +115,16 @@ fn one_long_name_cannot_be_copied_without_end() {
 }
 
 #[test]
+fn a_name_that_text_cannot_spell_is_refused() {
+    let bytes = bitcode::write(&parse("$cd = comdat any\n@g = global i8 0, comdat($cd)")).unwrap();
+    let at = bytes.windows(3).rposition(|strings| strings == b"cdg").unwrap();
+    let error = bitcode::read(&[&bytes[..at], &[0], &bytes[at + 1..]].concat()).unwrap_err();
+    assert!(error.to_string().ends_with("a name holds a zero byte"), "{error}");
+    let opaque_struct = record(19, &[97, 0]).record(6, &[0]);
+    assert_refused(Bits::default().block(17, opaque_struct), "a name holds a zero byte");
+}
+
+#[test]
 fn nesting_has_a_limit() {
     const SUM: u64 = 10;
     let arrays = (0..300).fold(record(7, &[8]), |bits, inner| bits.record(11, &[1, inner]));
