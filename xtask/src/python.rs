@@ -28,6 +28,8 @@ impl Python {
         run(cargo().args(["build", "--package", "wyvir-python", "--profile", profile]))?;
         let directory = if profile == "dev" { "debug" } else { profile };
         install(&target.join(directory).join(format!("{DLL_PREFIX}wyvir_native{DLL_SUFFIX}")))?;
+        // As an installer does, so that importing takes the time that it takes for users.
+        python.module("compileall", &["-q", "python/wyvir"])?;
         Ok(python)
     }
 
