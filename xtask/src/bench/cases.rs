@@ -90,6 +90,15 @@ pub fn all() -> Vec<Case> {
             .after(r#"cd "$ROOT/benches/inkwell" && LLVM_SYS_221_PREFIX=$(llvm-config-22 --prefix) cargo build --release --target-dir "$ROOT/target/inkwell""#)
             .printing(Output::Seconds),
     );
+    let python = r#"PYTHONPATH="$ROOT/python" "$ROOT/target/venv/bin/python" "$ROOT/benches/python/build_ir.py""#;
+    cases.push(
+        Case::new(
+            "python: build and print a module, against llvmlite",
+            format!("{python} wyvir"),
+            format!("{python} llvmlite"),
+        )
+        .printing(Output::Seconds),
+    );
     cases
 }
 

@@ -10,6 +10,7 @@ use std::{env, fs, path};
 
 use anyhow::Result;
 
+use crate::python::Python;
 use crate::{cargo, root};
 use measure::{Sample, measure};
 
@@ -44,6 +45,9 @@ pub fn run(Args { filters, runs, inputs }: Args) -> Result<()> {
     for case in cases::all() {
         if !filters.is_empty() && !filters.iter().any(|filter| case.name.contains(filter)) {
             continue;
+        }
+        if case.name.starts_with("python") {
+            Python::prepare("release")?;
         }
         let scratch = tempfile::tempdir()?;
         let mut setup = Command::new("sh");

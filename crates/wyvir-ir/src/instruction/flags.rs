@@ -85,12 +85,14 @@ impl Flags {
     /// The fewest keywords that spell these flags, in LLVM's order.
     pub fn keywords(mut self) -> impl Iterator<Item = &'static str> {
         let rows = if self.is_empty() { &[] } else { Self::KEYWORDS };
-        rows.iter().filter_map(move |&(flag, keyword)| {
-            self.contains(flag).then(|| {
+        let mut take = move |flag| {
+            let is_left = self.contains(flag);
+            if is_left {
                 self.remove(flag);
-                keyword
-            })
-        })
+            }
+            is_left
+        };
+        rows.iter().filter(move |row| take(row.0)).map(|row| row.1)
     }
 }
 
