@@ -5,6 +5,7 @@
 mod binding;
 mod ir;
 mod jit;
+mod target;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -24,6 +25,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     binding::register(&submodule(module, "binding")?)?;
     ir::register(&submodule(module, "ir")?)?;
     jit::register(&submodule(module, "jit")?)?;
+    target::register(&submodule(module, "target")?)?;
     Ok(())
 }
 

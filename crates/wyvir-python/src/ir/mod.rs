@@ -24,6 +24,8 @@ mod types;
 
 use pyo3::prelude::*;
 use pyo3::types::PyFrozenSet;
+pub use text::value_error;
+pub use types::Ty;
 use wyvir::ir::attr::AttrKind;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
