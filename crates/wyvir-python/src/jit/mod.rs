@@ -3,6 +3,7 @@
 mod arguments;
 mod code;
 mod engine;
+mod interpreter;
 mod symbol;
 
 use pyo3::exceptions::{PyKeyError, PyOSError, PyRuntimeError, PyTypeError};
@@ -19,6 +20,7 @@ pyo3::create_exception!(
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<code::Code>()?;
     module.add_class::<engine::Engine>()?;
+    module.add_class::<interpreter::Interpreter>()?;
     module.add_class::<symbol::Symbol>()?;
     module.add("UnresolvedError", module.py().get_type::<UnresolvedError>())?;
     module.add_function(wrap_pyfunction!(engine::check_execution, module)?)?;

@@ -1,0 +1,151 @@
+"""llvm-py's numbered constants, and the keywords that they stand for."""
+
+TYPE_VOID = 0
+TYPE_FLOAT = 1
+TYPE_DOUBLE = 2
+TYPE_X86_FP80 = 3
+TYPE_FP128 = 4
+TYPE_PPC_FP128 = 5
+TYPE_LABEL = 6
+TYPE_INTEGER = 7
+TYPE_FUNCTION = 8
+TYPE_STRUCT = 9
+TYPE_ARRAY = 10
+TYPE_POINTER = 11
+TYPE_OPAQUE = 12
+TYPE_VECTOR = 13
+
+CC_C = 0
+CC_FASTCALL = 8
+CC_COLDCALL = 9
+CC_X86_STDCALL = 64
+CC_X86_FASTCALL = 65
+_CONVENTIONS = {
+    CC_C: "",
+    CC_FASTCALL: "fastcc",
+    CC_COLDCALL: "coldcc",
+    CC_X86_STDCALL: "x86_stdcallcc",
+    CC_X86_FASTCALL: "x86_fastcallcc",
+}
+
+IPRED_EQ = 32
+IPRED_NE = 33
+IPRED_UGT = 34
+IPRED_UGE = 35
+IPRED_ULT = 36
+IPRED_ULE = 37
+IPRED_SGT = 38
+IPRED_SGE = 39
+IPRED_SLT = 40
+IPRED_SLE = 41
+_INT_PREDICATES = {
+    IPRED_EQ: "eq",
+    IPRED_NE: "ne",
+    IPRED_UGT: "ugt",
+    IPRED_UGE: "uge",
+    IPRED_ULT: "ult",
+    IPRED_ULE: "ule",
+    IPRED_SGT: "sgt",
+    IPRED_SGE: "sge",
+    IPRED_SLT: "slt",
+    IPRED_SLE: "sle",
+}
+
+RPRED_FALSE = 0
+RPRED_OEQ = 1
+RPRED_OGT = 2
+RPRED_OGE = 3
+RPRED_OLT = 4
+RPRED_OLE = 5
+RPRED_ONE = 6
+RPRED_ORD = 7
+RPRED_UNO = 8
+RPRED_UEQ = 9
+RPRED_UGT = 10
+RPRED_UGE = 11
+RPRED_ULT = 12
+RPRED_ULE = 13
+RPRED_UNE = 14
+RPRED_TRUE = 15
+_REAL_PREDICATES = {
+    RPRED_FALSE: "false",
+    RPRED_OEQ: "oeq",
+    RPRED_OGT: "ogt",
+    RPRED_OGE: "oge",
+    RPRED_OLT: "olt",
+    RPRED_OLE: "ole",
+    RPRED_ONE: "one",
+    RPRED_ORD: "ord",
+    RPRED_UNO: "uno",
+    RPRED_UEQ: "ueq",
+    RPRED_UGT: "ugt",
+    RPRED_UGE: "uge",
+    RPRED_ULT: "ult",
+    RPRED_ULE: "ule",
+    RPRED_UNE: "une",
+    RPRED_TRUE: "true",
+}
+
+LINKAGE_EXTERNAL = 0
+LINKAGE_LINKONCE = 1
+LINKAGE_WEAK = 2
+LINKAGE_APPENDING = 3
+LINKAGE_INTERNAL = 4
+LINKAGE_DLLIMPORT = 5
+LINKAGE_DLLEXPORT = 6
+LINKAGE_EXTERNAL_WEAK = 7
+LINKAGE_COMMON = 9
+LINKAGE_PRIVATE = 10
+LINKAGE_AVAILABLE_EXTERNALLY = 11
+LINKAGE_LINKONCE_ODR = 12
+LINKAGE_WEAK_ODR = 13
+_LINKAGES = {
+    LINKAGE_EXTERNAL: "",
+    LINKAGE_LINKONCE: "linkonce",
+    LINKAGE_WEAK: "weak",
+    LINKAGE_APPENDING: "appending",
+    LINKAGE_INTERNAL: "internal",
+    LINKAGE_DLLIMPORT: "dllimport",
+    LINKAGE_DLLEXPORT: "dllexport",
+    LINKAGE_EXTERNAL_WEAK: "extern_weak",
+    LINKAGE_COMMON: "common",
+    LINKAGE_PRIVATE: "private",
+    LINKAGE_AVAILABLE_EXTERNALLY: "available_externally",
+    LINKAGE_LINKONCE_ODR: "linkonce_odr",
+    LINKAGE_WEAK_ODR: "weak_odr",
+}
+
+VISIBILITY_DEFAULT = 0
+VISIBILITY_HIDDEN = 1
+VISIBILITY_PROTECTED = 2
+_VISIBILITIES = {
+    VISIBILITY_DEFAULT: "",
+    VISIBILITY_HIDDEN: "hidden",
+    VISIBILITY_PROTECTED: "protected",
+}
+
+ATTR_ZEXT = 1
+ATTR_SEXT = 2
+ATTR_NO_RETURN = 4
+ATTR_IN_REG = 8
+ATTR_STRUCT_RET = 16
+ATTR_NO_UNWIND = 32
+ATTR_NO_ALIAS = 64
+ATTR_BY_VAL = 128
+ATTR_NEST = 256
+ATTR_READ_NONE = 512
+ATTR_READONLY = 1024
+_ATTRIBUTES = {
+    ATTR_ZEXT: "zeroext",
+    ATTR_SEXT: "signext",
+    ATTR_NO_RETURN: "noreturn",
+    ATTR_IN_REG: "inreg",
+    ATTR_STRUCT_RET: "sret",
+    ATTR_NO_UNWIND: "nounwind",
+    ATTR_NO_ALIAS: "noalias",
+    ATTR_BY_VAL: "byval",
+    ATTR_NEST: "nest",
+    ATTR_READ_NONE: "readnone",
+    ATTR_READONLY: "readonly",
+}
+ATTR_NONE = 0
