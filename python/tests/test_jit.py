@@ -114,6 +114,11 @@ def test_a_wrong_argument_raises(ty, arguments, error, cause):
         identity(ty)(*arguments)
 
 
+def test_keywords_raise():
+    with pytest.raises(TypeError, match="no keywords"):
+        identity("i8")(1, x=1)
+
+
 def test_buffers_are_passed_without_a_copy_and_released():
     swap = wyvir.jit(SWAP).swap
     items = array.array("d", [1.0])

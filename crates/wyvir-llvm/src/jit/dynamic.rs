@@ -68,21 +68,26 @@ impl Value {
         }
     }
 
-    fn to_bits(self, ty: ValueType) -> Result<u128, String> {
-        let found = match (self, ty) {
-            (Self::Int(value), ValueType::Int(_)) => return Ok(value as u128),
-            (Self::Float(value), ValueType::Float) => return Ok((value as f32).to_bits().into()),
-            (Self::Float(value), ValueType::Double) => return Ok(value.to_bits().into()),
-            (Self::Pointer(address), ValueType::Pointer) => return Ok(address as u128),
-            (Self::Void, _) => return Err("`Void` is not a value".into()),
-            (Self::Int(_), _) => "an integer",
-            (Self::Float(_), _) => "a float",
-            (Self::Pointer(_), _) => "a pointer",
-        };
-        Err(format!("expected `{ty}`, found {found}"))
+    #[inline]
+    fn type_at(self, index: usize, signature: &Signature) -> ValueType {
+        signature.params.get(index).map_or_else(|| self.own_type(), |param| param.ty)
+    }
+
+    #[inline]
+    fn to_bits(self, ty: ValueType) -> Option<u128> {
+        match (self, ty) {
+            (Self::Int(value), ValueType::Int(bits)) => {
+                matches!(value >> (bits - 1), -1..=1).then_some(value as u128)
+            }
+            (Self::Float(value), ValueType::Float) => Some((value as f32).to_bits().into()),
+            (Self::Float(value), ValueType::Double) => Some(value.to_bits().into()),
+            (Self::Pointer(address), ValueType::Pointer) => Some(address as u128),
+            _ => None,
+        }
     }
 
     /// Reads as many of the low `bits` as the type has.
+    #[inline]
     pub(super) fn from_bits(Passed { ty, extension }: Passed, bits: u128) -> Self {
         match ty {
             ValueType::Int(width) => {
@@ -101,32 +106,55 @@ impl Value {
 /// The bits of each argument.
 pub(super) type Slots = SmallVec<[u128; 8]>;
 
-/// Checks `arguments` against the `signature` of the function called `name`.
-pub(super) fn pack(name: &str, signature: &Signature, arguments: &[Value]) -> Result<Slots> {
+/// Checks `arguments` against the `signature` of the function called `name`, and fills `slots`.
+#[inline]
+pub(super) fn pack(
+    name: &str,
+    signature: &Signature,
+    arguments: &[Value],
+    slots: &mut Slots,
+) -> Result<()> {
+    let Signature { result, params, variadic, .. } = signature;
+    let (wanted, given) = (params.len(), arguments.len());
+    if result.ty == ValueType::Other || given < wanted || (given > wanted && !variadic) {
+        return Err(mismatch(name, signature, arguments));
+    }
+    for (index, &argument) in arguments.iter().enumerate() {
+        match argument.to_bits(argument.type_at(index, signature)) {
+            Some(bits) => slots.push(bits),
+            None => return Err(mismatch(name, signature, arguments)),
+        }
+    }
+    Ok(())
+}
+
+/// Why [`pack`] refuses.
+#[cold]
+fn mismatch(name: &str, signature: &Signature, arguments: &[Value]) -> JitError {
     let Signature { result, params, variadic, .. } = signature;
     let refuse = |reason| JitError::Call { name: name.into(), reason };
     if params.iter().chain([result]).any(|passed| passed.ty == ValueType::Other) {
-        let passed = "only integers, floats and pointers are passed";
-        return Err(refuse(format!("it is `{signature}`, and {passed}")));
+        return refuse(format!(
+            "it is `{signature}`, and only integers, floats and pointers are passed"
+        ));
     }
-    let (wanted, given) = (params.len(), arguments.len());
-    if given < wanted || (given > wanted && !variadic) {
-        let plural = if given == 1 { "" } else { "s" };
-        return Err(refuse(format!("it is `{signature}`, and was given {given} argument{plural}")));
-    }
-    let mut slots = Slots::new();
-    for (position, &argument) in (1..).zip(arguments) {
-        let ty = params.get(position - 1).map_or(argument.own_type(), |param| param.ty);
-        if let (Value::Int(value), ValueType::Int(bits)) = (argument, ty)
-            && value >> (bits - 1) != -1
-            && value.unbounded_shr(bits) != 0
-        {
-            return Err(JitError::OutOfRange { name: name.into(), position, value, bits });
+    let typed = arguments.iter().enumerate().map(|(n, &it)| (n + 1, it, it.type_at(n, signature)));
+    let counted = arguments.len() == params.len() || (*variadic && arguments.len() > params.len());
+    let mut wrong = typed.filter(|&(_, argument, ty)| counted && argument.to_bits(ty).is_none());
+    let Some((position, argument, ty)) = wrong.next() else {
+        let (given, plural) = (arguments.len(), if arguments.len() == 1 { "" } else { "s" });
+        return refuse(format!("it is `{signature}`, and was given {given} argument{plural}"));
+    };
+    let found = match (argument, ty) {
+        (Value::Int(value), ValueType::Int(bits)) => {
+            return JitError::OutOfRange { name: name.into(), position, value, bits };
         }
-        let bits = argument.to_bits(ty);
-        slots.push(bits.map_err(|why| refuse(format!("argument {position}: {why}")))?);
-    }
-    Ok(slots)
+        (Value::Void, _) => "no value",
+        (Value::Int(_), _) => "an integer",
+        (Value::Float(_), _) => "a float",
+        (Value::Pointer(_), _) => "a pointer",
+    };
+    refuse(format!("argument {position}: expected `{ty}`, found {found}"))
 }
 
 /// Code that calls any function of one signature. It is never unloaded.
@@ -158,6 +186,7 @@ impl Adapter {
 
     /// # Safety
     /// `function` has the adapter's signature and may be run, and `slots` were packed for it.
+    #[inline]
     pub(super) unsafe fn call(self, function: usize, slots: &[u128]) -> u128 {
         let mut result = 0;
         // SAFETY: the caller's promise.

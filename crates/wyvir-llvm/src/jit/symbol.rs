@@ -109,11 +109,13 @@ impl Symbol {
     ///
     /// # Safety
     /// The call, the constructors and the destructors must be sound to run.
+    #[inline]
     pub unsafe fn call(&self, arguments: &[Value]) -> Result<Value> {
         let address = self.function_address()?;
         let unknown = || self.refuse_call("its signature is not known; use a typed handle".into());
         let signature = self.signature.as_ref().ok_or_else(unknown)?;
-        let slots = dynamic::pack(&self.name, signature, arguments)?;
+        let mut slots = dynamic::Slots::new();
+        dynamic::pack(&self.name, signature, arguments, &mut slots)?;
         let adapter = match (&arguments[signature.params.len()..], self.adapter.get()) {
             ([], Some(&adapter)) => adapter,
             ([], None) => {
@@ -161,6 +163,7 @@ impl Symbol {
         Ok(self.address().cast())
     }
 
+    #[inline]
     pub(super) fn function_address(&self) -> Result<usize> {
         match self.location.kind {
             Kind::Function | Kind::Untyped => Ok(self.location.address),

@@ -113,10 +113,18 @@ impl Unit {
     ///
     /// # Safety
     /// They are the user's code.
+    #[inline]
     pub(super) unsafe fn initialise(&self) {
-        if self.initialised.is_completed() {
-            return;
+        if !self.initialised.is_completed() {
+            // SAFETY: the caller's promise.
+            unsafe { self.initialise_in_order() }
         }
+    }
+
+    /// # Safety
+    /// Runs the user's code.
+    #[cold]
+    unsafe fn initialise_in_order(&self) {
         let (mut waiting, mut seen, mut next) = (vec![self], FxHashSet::default(), 0);
         while let Some(&unit) = waiting.get(next) {
             next += 1;

@@ -10,16 +10,21 @@ use smallvec::SmallVec;
 use wyvir::llvm::jit::{Signature, Value, ValueType};
 
 /// The values of one call, and the buffers that they point into, which are held until it is dropped.
-#[derive(Default)]
 pub struct Arguments {
-    values: SmallVec<[Value; 8]>,
+    values: SmallVec<[Value; 4]>,
     /// Boxed, since an exporter may point into its view.
     #[expect(clippy::vec_box)]
     buffers: Vec<Box<ffi::Py_buffer>>,
 }
 
 impl Arguments {
+    #[inline]
+    pub fn new() -> Self {
+        Self { values: SmallVec::new(), buffers: Vec::new() }
+    }
+
     /// The engine goes on to check their number and their ranges.
+    #[inline]
     pub fn convert(
         &mut self,
         function: &str,
@@ -28,6 +33,14 @@ impl Arguments {
     ) -> PyResult<&[Value]> {
         for (index, argument) in arguments.iter_borrowed().enumerate() {
             let ty = signature.params.get(index).map_or_else(|| own_type(&argument), |it| it.ty);
+            // Written in place, since moving a `Value` stalls the processor.
+            self.values.push(Value::Void);
+            if matches!(ty, ValueType::Int(_))
+                && let Ok(small) = argument.extract::<i64>()
+            {
+                self.values[index] = Value::Int(small.into());
+                continue;
+            }
             let value = self.value(ty, &argument).map_err(|error| {
                 let why = error.value(argument.py());
                 let message =
@@ -37,21 +50,20 @@ impl Arguments {
                     false => PyTypeError::new_err(message),
                 }
             })?;
-            self.values.push(value);
+            self.values[index] = value;
         }
         Ok(&self.values)
     }
 
+    /// For any argument but an integer that fits 64 bits.
+    #[inline]
     fn value(&mut self, ty: ValueType, argument: &Bound<PyAny>) -> PyResult<Value> {
         Ok(match ty {
-            ValueType::Int(bits) => match argument.extract::<i64>() {
-                Ok(small) => small.into(),
-                // NumPy's booleans are not integers.
-                Err(error) if bits == 1 => argument.extract::<bool>().map_err(|_| error)?.into(),
-                Err(_) => match argument.extract::<u128>() {
-                    Ok(unsigned) if bits == 128 => Value::Int(unsigned as i128),
-                    _ => Value::Int(argument.extract()?),
-                },
+            // NumPy's booleans are not integers.
+            ValueType::Int(1) => argument.extract::<bool>()?.into(),
+            ValueType::Int(bits) => match argument.extract::<u128>() {
+                Ok(unsigned) if bits == 128 => Value::Int(unsigned as i128),
+                _ => Value::Int(argument.extract()?),
             },
             ValueType::Float | ValueType::Double => Value::Float(argument.extract()?),
             ValueType::Pointer => Value::Pointer(self.address(argument)?),

@@ -6,7 +6,7 @@ mod engine;
 mod interpreter;
 mod symbol;
 
-use pyo3::exceptions::{PyKeyError, PyOSError, PyRuntimeError, PyTypeError};
+use pyo3::exceptions::{PyKeyError, PyOSError, PyOverflowError, PyRuntimeError, PyTypeError};
 use pyo3::prelude::*;
 use wyvir::llvm::jit::JitError;
 
@@ -34,6 +34,7 @@ fn exception(error: JitError) -> PyErr {
     match error {
         JitError::NotFound(_) => PyKeyError::new_err(message),
         JitError::NotAFunction(_) | JitError::Call { .. } => PyTypeError::new_err(message),
+        JitError::OutOfRange { .. } => PyOverflowError::new_err(message),
         JitError::Unresolved(_) => UnresolvedError::new_err(message),
         JitError::Memory(_) | JitError::Platform => PyOSError::new_err(message),
         JitError::Llvm(error) => crate::binding::exception(error),

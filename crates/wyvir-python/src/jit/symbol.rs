@@ -1,23 +1,21 @@
 //! A compiled function as a Python callable.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell};
 use std::sync::{Arc, Weak};
 
-use pyo3::exceptions::{PyOverflowError, PyTypeError};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyDict, PyTuple};
 use pyo3::{IntoPyObjectExt, PyTraverseError, PyVisit};
-use wyvir::llvm::jit::{self, Extension, JitError, Passed, Signature, Value, ValueType};
+use wyvir::llvm::jit::{self, Extension, Passed, Signature, Value, ValueType};
 
 use super::arguments::Arguments;
 use super::code::closed;
 use super::exception;
 
 thread_local! {
-    /// How many calls into compiled code this thread is in.
-    static DEPTH: Cell<usize> = const { Cell::new(0) };
-    /// What a Python external raised during the innermost.
-    static RAISED: RefCell<Option<PyErr>> = const { RefCell::new(None) };
+    /// Where the innermost call into compiled code keeps what a Python external raises.
+    static RAISED: Cell<*const OnceCell<PyErr>> = const { Cell::new(std::ptr::null()) };
 }
 
 /// A compiled function or variable.
@@ -50,33 +48,47 @@ impl Symbol {
 
 #[pymethods]
 impl Symbol {
-    #[pyo3(signature = (*arguments))]
-    fn __call__<'py>(&self, arguments: &Bound<'py, PyTuple>) -> PyResult<Bound<'py, PyAny>> {
+    // With keywords too, PyO3 hands on the tuple as it is.
+    #[pyo3(signature = (*arguments, **keywords))]
+    fn __call__<'py>(
+        &self,
+        arguments: &Bound<'py, PyTuple>,
+        keywords: Option<&Bound<'py, PyDict>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        if keywords.is_some_and(|keywords| !keywords.is_empty()) {
+            return Err(PyTypeError::new_err(format!("`{}` takes no keywords", self.name)));
+        }
         let (py, symbol) = (arguments.py(), self.get()?);
         let signature = self.signature_of(&symbol)?;
-        let mut converted = Arguments::default();
+        let mut converted = Arguments::new();
         let values = converted.convert(&self.name, signature, arguments)?;
 
-        let outer = (DEPTH.replace(DEPTH.get() + 1) > 0).then(|| RAISED.take()).flatten();
+        let raised = OnceCell::new();
+        let restore = Restore(RAISED.replace(&raised));
         // SAFETY: the Python program has asked for its code to be run. Its buffers are held.
-        let result = py.detach(|| unsafe { symbol.call(values) });
-        DEPTH.set(DEPTH.get() - 1);
-        if let Some(raised) = RAISED.replace(outer) {
+        let result = py.detach(|| match unsafe { symbol.call(values) } {
+            Ok(Value::Int(value)) => {
+                i64::try_from(value).map_or_else(|_| Returned::Wide(Box::new(value)), Returned::Int)
+            }
+            Ok(Value::Float(value)) => Returned::Float(value.to_bits()),
+            Ok(Value::Pointer(address)) => Returned::Address(address),
+            Ok(_) => Returned::Nothing,
+            Err(error) => Returned::Failure(Box::new(exception(error))),
+        });
+        drop(restore);
+        if let Some(raised) = raised.into_inner() {
             return Err(raised);
         }
         match result {
-            Ok(Value::Int(value)) => match (signature.result.ty, i64::try_from(value)) {
-                (ValueType::Int(1), _) => (value != 0).into_bound_py_any(py),
-                (_, Ok(small)) => small.into_bound_py_any(py),
-                _ => value.into_bound_py_any(py),
-            },
-            Ok(Value::Float(value)) => value.into_bound_py_any(py),
-            Ok(Value::Pointer(address)) => address.into_bound_py_any(py),
-            Ok(_) => Ok(py.None().into_bound(py)),
-            Err(error @ JitError::OutOfRange { .. }) => {
-                Err(PyOverflowError::new_err(error.to_string()))
+            Returned::Int(bit) if signature.result.ty == ValueType::Int(1) => {
+                (bit != 0).into_bound_py_any(py)
             }
-            Err(error) => Err(exception(error)),
+            Returned::Int(value) => value.into_bound_py_any(py),
+            Returned::Wide(value) => (*value).into_bound_py_any(py),
+            Returned::Float(bits) => f64::from_bits(bits).into_bound_py_any(py),
+            Returned::Address(address) => address.into_bound_py_any(py),
+            Returned::Nothing => Ok(py.None().into_bound(py)),
+            Returned::Failure(error) => Err(*error),
         }
     }
 
@@ -127,12 +139,29 @@ impl Symbol {
 #[pyfunction]
 pub fn raise_after_call(error: Bound<PyAny>) -> PyResult<()> {
     let error = PyErr::from_value(error);
-    if DEPTH.get() == 0 {
-        return Err(error);
-    }
-    let earlier = RAISED.take();
-    RAISED.set(earlier.or(Some(error)));
+    // SAFETY: a call on this thread takes its cell out of `RAISED` before the cell goes.
+    let Some(raised) = (unsafe { RAISED.get().as_ref() }) else { return Err(error) };
+    raised.get_or_init(|| error);
     Ok(())
+}
+
+/// The outcome of a call, in a form that two registers hold: copying a larger one is slow.
+enum Returned {
+    Int(i64),
+    Wide(Box<i128>),
+    Float(u64),
+    Address(usize),
+    Nothing,
+    Failure(Box<PyErr>),
+}
+
+/// Gives `RAISED` back to the enclosing call, however this one ends.
+struct Restore(*const OnceCell<PyErr>);
+
+impl Drop for Restore {
+    fn drop(&mut self) {
+        RAISED.set(self.0);
+    }
 }
 
 /// The names in ctypes of a function's result and parameters. That of `void` is empty.

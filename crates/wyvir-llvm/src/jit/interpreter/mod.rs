@@ -74,7 +74,8 @@ impl Interpreter {
     pub unsafe fn call(&mut self, name: &str, arguments: &[Value]) -> Result<Value> {
         let (function, signature) = self.find(name)?;
         let refuse = |reason| JitError::Call { name: name.into(), reason };
-        let slots = dynamic::pack(name, &signature, arguments)?;
+        let mut slots = dynamic::Slots::new();
+        dynamic::pack(name, &signature, arguments, &mut slots)?;
         let Signature { params, result, .. } = signature;
         if params.iter().chain([&result]).any(|passed| matches!(passed.ty, ValueType::Int(65..))) {
             return Err(refuse("the interpreter passes integers of at most 64 bits".into()));
