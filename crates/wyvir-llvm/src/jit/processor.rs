@@ -5,6 +5,35 @@ use wyvir_target::{Arch, SubtargetInfo, Triple};
 use super::{JitError, Result};
 use crate::{CodeModel, Llvm, RelocModel, TargetMachine};
 
+/// The families of x86 features that LLVM uses for ordinary code. It takes an intrinsic to get any
+/// other, such as `pku`, which virtual machines often hide.
+const X86_USED_UNASKED: [&str; 24] = [
+    "avx",
+    "bmi",
+    "ccmp",
+    "cf",
+    "cx16",
+    "egpr",
+    "f16c",
+    "fma",
+    "gfni",
+    "lzcnt",
+    "movbe",
+    "ndd",
+    "nf",
+    "pclmul",
+    "popcnt",
+    "ppx",
+    "push2pop2",
+    "sahf",
+    "sse",
+    "ssse",
+    "tbm",
+    "vpclmulqdq",
+    "xop",
+    "zu",
+];
+
 /// Refuses a module that was made for another architecture. One that names none suits any.
 pub(super) fn check_module(triple: &str) -> Result<()> {
     let (triple, host) = (Triple::new(triple), Triple::new(Llvm::load()?.host_triple()));
@@ -47,8 +76,11 @@ pub(super) fn check(description: &str) -> Result<()> {
     }
     // The tables may not know a newer LLVM's names, and then there is nothing to go by.
     let Ok(wanted) = SubtargetInfo::new(&triple, cpu, features) else { return Ok(()) };
+    let matters = |feature: &str| {
+        !triple.is_x86() || X86_USED_UNASKED.iter().any(|family| feature.starts_with(family))
+    };
     let mut absent = native.features().split(',').filter_map(|feature| feature.strip_prefix('-'));
-    match absent.find(|feature| wanted.has_feature(feature).unwrap_or(false)) {
+    match absent.find(|&feature| matters(feature) && wanted.has_feature(feature).unwrap_or(false)) {
         Some(feature) => Err(JitError::MissingFeature(feature.into())),
         None => Ok(()),
     }

@@ -37,7 +37,7 @@ impl Interpreter {
     fn call(&self, name: &str, arguments: &Bound<'_, PyTuple>) -> PyResult<Py<PyAny>> {
         let py = arguments.py();
         let signature = self.detached(py, |it| it.signature(name))?;
-        let mut held = Arguments::default();
+        let mut held = Arguments::new();
         let values = held.convert(name, &signature, arguments)?;
         // SAFETY: the program asked for its own code to run, and `held` keeps the buffers alive.
         match self.detached(py, |it| unsafe { it.call(name, values) })? {

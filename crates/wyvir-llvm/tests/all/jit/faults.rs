@@ -88,9 +88,11 @@ fn a_machine_whose_code_cannot_run_here() {
     assert_fails(build(fixed), &["static", "pic"]);
 
     let host = TargetMachine::host().unwrap();
-    if let Some(absent) = host.features().split(',').find_map(|name| name.strip_prefix('-')) {
-        let better = TargetMachine::builder().features(format!("+{absent}")).build().unwrap();
-        assert!(matches!(build(better), Err(JitError::MissingFeature(_))));
+    let with = |feature| build(TargetMachine::builder().features(feature).build().unwrap());
+    if host.triple().is_x86() {
+        // No CPU has both.
+        assert!(matches!(with("+xop,+avx512f"), Err(JitError::MissingFeature(_))));
+        assert!(with("+pku,+lwp,+sgx").is_ok());
     }
     assert_eq!(get(&compile(&build(machine("")).unwrap(), &returning("f", 7)), "f"), 7);
 }
