@@ -173,7 +173,10 @@ def test_function_passes_leave_unfinished_functions_alone(run):
 
 
 def test_function_passes_keep_metadata_and_add_declarations(run):
-    body = "define i32 @f(i32 %x) {\n %c = icmp slt i32 %x, 3\n %r = select i1 %c, i32 %x, i32 3\n ret i32 %r"
+    body = """define i32 @f(i32 %x) {
+      %c = icmp slt i32 %x, 3
+      %r = select i1 %c, i32 %x, i32 3
+      ret i32 %r"""
     for text in body + "}", body + ', !note !0 }\n!0 = !{!"kept"}':
         module = Module.from_assembly(io.StringIO(text))
         [f] = module.functions
