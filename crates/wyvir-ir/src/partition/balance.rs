@@ -13,7 +13,11 @@ use super::{Analysis, HOME};
 const MAX_PARTS: usize = 64;
 
 /// How often every group gets the chance to move.
-const ROUNDS: usize = 6;
+const MAX_ROUNDS: u64 = 6;
+
+/// How many steps those rounds may take for each unit of cost, which keeps them below a hundredth of
+/// the time that compiling takes.
+const STEPS_PER_COST: u64 = 40;
 
 /// How many of a group's needs are followed further, which bounds the time for each.
 const MAX_FOLLOWED: usize = 256;
@@ -51,7 +55,8 @@ pub(super) fn assign(analysis: &Analysis, unit: u64) -> Vec<Option<u32>> {
     let mut packing = Packing { analysis, room: shares(total, count), demand };
     packing.fill(&mut groups, total / count as u64 / 4);
     packing.room.iter_mut().for_each(|room| *room += (total / count as u64 / 10) as i64);
-    for _ in 0..ROUNDS {
+    let steps: usize = groups.iter().map(|group| group.needs.len() * count).sum();
+    for _ in 0..(total * STEPS_PER_COST / steps.max(1) as u64).min(MAX_ROUNDS) {
         groups.iter_mut().for_each(|group| packing.improve(group));
     }
 
