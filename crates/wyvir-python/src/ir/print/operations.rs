@@ -1,7 +1,7 @@
 //! The form of each instruction.
 
 use pyo3::prelude::*;
-use wyvir::ir::instruction::{Access, Call, CallConv, Flags, Op, Ordering, SyncScope};
+use wyvir::ir::instruction::{Access, Call, CallConv, Flags, Op, Ordering, SyncScope, TailKind};
 use wyvir::ir::{Align, Inst, Instruction, Type, Value};
 
 use super::Printer;
@@ -306,6 +306,10 @@ impl Printer<'_, '_> {
             printer.attribute_set(Some(set).filter(|set| !set.is_none()), &ty)?;
             printer.pad(" ", arg)
         })?;
+        // Such a call passes on the caller's own variable arguments, and its text must say so.
+        if signature.variadic && site.tail == Some(TailKind::MustTail) {
+            self.put(if call.args.is_empty() { "..." } else { ", ..." });
+        }
         self.put(")");
         self.attribute_set(self.attribute("attributes")?, &Type::Void)?;
         if !site.bundles.is_empty() {
