@@ -183,6 +183,12 @@ def test_constants_are_spelled_as_llvm_spells_them():
         assert [str(constant) for constant in constants] == [text] * len(constants)
 
 
+def test_text_may_be_out_of_a_doubles_range():
+    wide = Type.fp128()
+    product = k("1e-400", wide).mul(k("1e400", wide))
+    assert product.fptrunc(double) == k(1, double)
+
+
 def test_what_llvm_removed_takes_todays_form():
     f, b = start(Type.struct([i32, i32]), Type.pointer(i8))
     b.free(b.malloc(double))

@@ -63,6 +63,9 @@ class View(Object):
     def __str__(self) -> str:
         return str(self.as_ir())
 
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {getattr(self._target, 'name', self._target)}>"
+
     def __eq__(self, other: object) -> bool:
         return self is other or (isinstance(other, View) and str(self) == str(other))
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import builtins
-import math
 import operator
 import re
 from collections.abc import Callable, Iterable
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -96,6 +96,11 @@ def _aggregate(ty: Type, members: list[Constant]) -> Constant:
     return _constant(ir_type(ty)(targets), ty, *members)
 
 
+def _is_in_wide_range(number: Decimal) -> bool:
+    """Return whether a number may be other than zero, infinite or NaN in the widest types."""
+    return number.is_normal() and abs(number.adjusted()) < 5000
+
+
 def _exact_real(ty: Type, text: str) -> Constant:
     """Round decimal text once, to a type that may have more digits than a Python float."""
     exact = Fraction(text)
@@ -150,7 +155,7 @@ class Constant(Value):
             raise LLVMException(f"expected a floating-point type, got {ty}")
         number = float(value)
         is_wide = isinstance(target, ir.X86FP80Type | ir.FP128Type)
-        if is_wide and isinstance(value, str) and number and math.isfinite(number):
+        if is_wide and isinstance(value, str) and _is_in_wide_range(Decimal(value)):
             return _exact_real(ty, value)
         return _canonical(_constant(target(number)))
 
