@@ -23,12 +23,14 @@ pub struct Args {
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Language {
     Rust,
+    Python,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let module = files::read_module(&args.file)?;
     let program = match args.lang {
         Language::Rust => api::rust_program(&module)?,
+        Language::Python => api::python_program(&module)?,
     };
     files::write(args.output.as_deref(), program.as_bytes())
 }
