@@ -271,8 +271,9 @@ def test_the_examples_run():
     assert run_python(EXAMPLES / "numpy_kernel.py") == "[1. 3. 5. 7.] 1000000.0\n"
 
 
-def test_the_manual_is_right():
-    page = EXAMPLES.parents[1] / "docs" / "python.md"
+@pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
+def test_the_manual_is_right(name):
+    page = EXAMPLES.parents[1] / name
     text = page.read_text().replace("```", "\n")
     examples = doctest.DocTestParser().get_doctest(text, {}, page.name, str(page), 0)
     failed, attempted = doctest.DocTestRunner().run(examples)

@@ -65,6 +65,8 @@ pub mod prelude {
 /// The pages of the manual, whose examples run as tests.
 #[cfg(all(doctest, feature = "llvm"))]
 mod manual {
+    #[doc = include_str!("../../../README.md")]
+    mod readme {}
     #[doc = include_str!("../../../docs/bitcode.md")]
     mod bitcode {}
     #[doc = include_str!("../../../docs/building.md")]
