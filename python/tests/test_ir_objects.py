@@ -224,3 +224,11 @@ def test_garbage_may_be_collected_at_every_allocation():
         ir.parse(text).verify()
     finally:
         gc.set_threshold(*thresholds)
+
+
+def test_a_call_states_its_callees_address_space():
+    module = ir.parse("""
+        define void @f() { call addrspace(4) void @g()  ret void }
+        declare void @g() addrspace(4)""")
+    module.verify()
+    assert "call addrspace(4) void" in str(module)

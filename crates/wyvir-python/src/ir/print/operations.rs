@@ -282,10 +282,8 @@ impl Printer<'_, '_> {
             self.word(&site.conv.to_string());
         }
         self.attribute_set(self.attribute("return_attributes")?, &signature.ret)?;
-        if call.callee.is_local() {
-            let space = self.type_of(call.callee)?.address_space();
-            write_address_space(&mut self.out, " ", space.unwrap_or(0));
-        }
+        let space = self.type_of(call.callee)?.address_space();
+        write_address_space(&mut self.out, " ", space.unwrap_or(0));
         self.put(" ");
         if signature.variadic {
             write_signature(&mut self.out, signature);
