@@ -90,15 +90,30 @@ pub fn all() -> Vec<Case> {
             .after(r#"cd "$ROOT/benches/inkwell" && LLVM_SYS_221_PREFIX=$(llvm-config-22 --prefix) cargo build --release --target-dir "$ROOT/target/inkwell""#)
             .printing(Output::Seconds),
     );
-    let python = r#"PYTHONPATH="$ROOT/python" "$ROOT/target/venv/bin/python" "$ROOT/benches/python/build_ir.py""#;
-    cases.push(
+    let python =
+        |args: &str| format!(r#"PYTHONPATH="$ROOT/python" "$ROOT/target/venv/bin/python" {args}"#);
+    let script = |name, side| python(&format!(r#""$ROOT/benches/python/{name}.py" {side}"#));
+    let import = |package| python(&format!("-c 'import {package}.ir, {package}.binding'"));
+    cases.extend([
         Case::new(
             "python: build and print a module, against llvmlite",
-            format!("{python} wyvir"),
-            format!("{python} llvmlite"),
+            script("build_ir", "wyvir"),
+            script("build_ir", "llvmlite"),
         )
         .printing(Output::Seconds),
-    );
+        Case::new(
+            "python: start and import, against llvmlite",
+            import("wyvir"),
+            import("llvmlite"),
+        )
+        .after(import("wyvir")),
+        Case::new(
+            "python: a million calls, against ctypes",
+            script("call", "jit"),
+            script("call", "ctypes"),
+        )
+        .printing(Output::Seconds),
+    ]);
     cases
 }
 
