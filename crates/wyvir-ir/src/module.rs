@@ -70,7 +70,7 @@ impl Module {
     }
 
     /// The type of a value. An argument, block or instruction must be one of `body`.
-    #[inline]
+    #[inline(always)]
     pub fn type_of<'a>(
         &'a self,
         body: impl Into<Option<&'a Body>>,

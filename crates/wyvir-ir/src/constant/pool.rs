@@ -95,12 +95,17 @@ impl Constants {
         self.arena.iter()
     }
 
+    #[inline(always)]
     fn intern(&mut self, constant: Constant) -> Const {
         let hash = short_hash(&constant);
         let found = self.index.find(hash, |slot| *self.arena.slot(slot) == constant);
-        if let Some(handle) = found.and_then(|slot| self.arena.handle_at(slot)) {
-            return handle;
-        }
+        found
+            .and_then(|slot| self.arena.handle_at(slot))
+            .unwrap_or_else(|| self.insert(hash, constant))
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, hash: u32, constant: Constant) -> Const {
         let extent_of = |&operand: &Value| match operand.as_const().map(|it| self.arena.check(it)) {
             Some(Ok(slot)) => self.extents[slot],
             _ => Extent::default(),

@@ -75,7 +75,7 @@ impl Body {
     }
 
     /// The type of a value, if it is an argument, a block or an instruction.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn local_type(&self, value: Value) -> Option<Result<&Type, BadHandle>> {
         match value.kind() {
             ValueKind::Inst(inst) => Some(self.get(inst).map(|data| &data.ty)),
