@@ -10,6 +10,7 @@ mod clone;
 mod editor;
 mod error;
 mod globals;
+mod strip;
 mod substitute;
 mod users;
 mod view;

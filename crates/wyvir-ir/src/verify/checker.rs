@@ -98,7 +98,7 @@ impl<'a> Checker<'a> {
     #[cold]
     pub fn broken_debug_info(&mut self, place: Place, message: impl Into<Message>) {
         self.survey.loses_debug_info.store(true, Ordering::Relaxed);
-        self.report(Severity::Warning, place, message);
+        self.report(Severity::Warning, place, message).loses_debug_info = true;
     }
 
     /// Reports the error of a check, if it has one.

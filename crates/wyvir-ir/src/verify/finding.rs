@@ -23,6 +23,8 @@ pub enum Severity {
 pub struct Finding {
     /// Whether it makes the module invalid.
     pub severity: Severity,
+    /// Whether it is a fault in debug info, all of which is then left out when compiling.
+    pub loses_debug_info: bool,
     /// Where it is.
     pub place: Place,
     /// What is wrong.
@@ -61,7 +63,15 @@ impl Finding {
         if end < excerpt.len() {
             excerpt = format!("{} ...", &excerpt[..excerpt.floor_char_boundary(end)]);
         }
-        Self { severity, place, message, context, excerpt, related: Vec::new() }
+        Self {
+            severity,
+            loses_debug_info: false,
+            place,
+            message,
+            context,
+            excerpt,
+            related: Vec::new(),
+        }
     }
 
     pub(super) fn relate(&mut self, place: Place, label: impl Into<String>) {

@@ -85,10 +85,15 @@ const INSTS_PER_THREAD: usize = 20_000;
 
 /// Checks a module. Warnings alone do not fail it; [`diagnose`] gives those too.
 pub fn verify(module: &Module) -> Result<(), VerifyErrors> {
+    warnings(module).map(drop)
+}
+
+/// Checks a module, and gives its warnings if it is valid.
+pub fn warnings(module: &Module) -> Result<Vec<Finding>, VerifyErrors> {
     let findings = diagnose(module);
     match findings.iter().any(|finding| finding.severity == Severity::Error) {
         true => Err(VerifyErrors(findings)),
-        false => Ok(()),
+        false => Ok(findings),
     }
 }
 

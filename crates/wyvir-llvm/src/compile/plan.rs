@@ -1,13 +1,14 @@
 //! The steps on Wyvir's side of the hand-over: verifying modules and cutting them into units.
 
+use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHasher;
 use wyvir_ir::partition::{Grain, Options, Part, Plan};
 use wyvir_ir::{Module, bitcode};
 
-use super::{Compilation, Compiler, Meter, Phase, Timings, Unit};
-use crate::module::LocalNames;
+use super::{Compilation, Compiler, Meter, Phase, Report, Timings, Unit};
+use crate::module::{LocalNames, verified};
 use crate::{FileType, LlvmModule, OptLevel, Result};
 
 impl Compiler {
@@ -20,42 +21,44 @@ impl Compiler {
 
     /// [Compiles](Compiler::compile) several modules, whose parts share the cores.
     pub fn compile_all(&self, modules: &[&Module]) -> Result<Compilation> {
-        let mut timings = Timings::default();
+        let mut report = Report::default();
+        let modules = modules.iter().map(|&module| self.verify(Cow::Borrowed(module), &mut report));
+        let modules = modules.collect::<Result<Vec<_>>>()?;
         let mut plans = Vec::with_capacity(modules.len());
         for (index, module) in modules.iter().enumerate() {
-            self.verify(module, &mut timings)?;
             let splits = self.passes.as_level().is_some();
-            plans.push(splits.then(|| self.cut(module, index, Grain::Cores, &mut timings)));
+            plans.push(splits.then(|| self.cut(module, index, Grain::Cores, &mut report.timings)));
         }
         let mut units = Vec::new();
-        for (&module, plan) in modules.iter().zip(&plans) {
+        for (module, plan) in modules.iter().zip(&plans) {
             match plan {
                 Some(plan) => units.extend(plan.parts(module).map(|part| self.unit(part))),
                 None => units.push(Unit::new(1, || Ok(bitcode::write(module)?))),
             }
         }
-        Ok(self.compile_parts(&units)?.after(timings))
+        Ok(self.compile_parts(&units)?.after(report))
     }
 
     /// Compiles a module to one file, which takes one core.
     pub fn emit(&self, module: &Module, kind: FileType) -> Result<Compilation> {
-        let mut timings = Timings::default();
-        self.verify(module, &mut timings)?;
+        let mut report = Report::default();
+        let module = self.verify(Cow::Borrowed(module), &mut report)?;
         // Assembly's comments name blocks.
         let names = if self.machine.verbose_asm() { LocalNames::Keep } else { self.local_names() };
-        let load = || LlvmModule::from_valid(module, names);
-        Ok(self.compile_one(load, kind, &Meter::new(self, 1), 1)?.after(timings))
+        let load = || LlvmModule::from_valid(&module, names);
+        Ok(self.compile_one(load, kind, &Meter::new(self, 1), 1)?.after(report))
     }
 
     /// Verifies a module and plans its parts.
     pub(crate) fn plan(
         &self,
-        module: &Module,
+        module: Module,
         grain: Grain,
-        timings: &mut Timings,
-    ) -> Result<Plan> {
-        self.verify(module, timings)?;
-        Ok(self.cut(module, 0, grain, timings))
+        report: &mut Report,
+    ) -> Result<(Module, Plan)> {
+        let module = self.verify(Cow::Owned(module), report)?.into_owned();
+        let plan = self.cut(&module, 0, grain, &mut report.timings);
+        Ok((module, plan))
     }
 
     /// A part of a [plan](Compiler::plan), for [`Compiler::compile_parts`].
@@ -64,12 +67,15 @@ impl Compiler {
         Unit::new(part.cost(), move || Ok(part.bitcode(names)?))
     }
 
-    fn verify(&self, module: &Module, timings: &mut Timings) -> Result<()> {
-        if self.already_verified {
-            return Ok(());
+    fn verify<'a>(&self, module: Cow<'a, Module>, report: &mut Report) -> Result<Cow<'a, Module>> {
+        // Broken debug info passes verification, so it is still to be looked for.
+        if self.already_verified && module.metadata.named("llvm.dbg.cu").is_empty() {
+            return Ok(module);
         }
         Meter::new(self, 0).advance(Phase::Verify, 0);
-        Ok(timings.measure(Phase::Verify, || module.verify())?)
+        let (module, warning) = report.timings.measure(Phase::Verify, || verified(module))?;
+        report.warnings.extend(warning);
+        Ok(module)
     }
 
     fn cut(&self, module: &Module, index: usize, grain: Grain, timings: &mut Timings) -> Plan {

@@ -137,8 +137,8 @@ pub struct Compilation {
 
 impl Compilation {
     /// Counts the phases that came before.
-    pub(super) fn after(mut self, timings: Timings) -> Compilation {
-        self.report.merge(Report { timings, ..Report::default() });
+    pub(super) fn after(mut self, earlier: Report) -> Compilation {
+        self.report.merge(earlier);
         self
     }
 

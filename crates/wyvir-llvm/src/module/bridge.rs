@@ -1,7 +1,9 @@
 //! The hand-over between Wyvir's IR and LLVM, which is bitcode in both directions.
 
+use std::borrow::Cow;
+
 use bstr::ByteSlice;
-use wyvir_ir::{Module, bitcode};
+use wyvir_ir::{Module, bitcode, verify};
 
 use super::{LlvmModule, LocalNames};
 use crate::{Error, Result};
@@ -20,9 +22,21 @@ impl ToLlvm for LlvmModule {
 
 impl ToLlvm for Module {
     fn to_llvm(&self) -> Result<LlvmModule> {
-        self.verify()?;
-        LlvmModule::from_valid(self, LocalNames::Keep)
+        let (module, warning) = verified(Cow::Borrowed(self))?;
+        let copy = LlvmModule::from_valid(&module, LocalNames::Keep)?;
+        warning.into_iter().for_each(|warning| copy.warn(warning));
+        Ok(copy)
     }
+}
+
+/// Verifies a module for LLVM, with a warning if its debug info had to go. LLVM would drop broken
+/// debug info too, but can crash while it finds out.
+pub(crate) fn verified(mut module: Cow<'_, Module>) -> Result<(Cow<'_, Module>, Option<String>)> {
+    let broken = verify::warnings(&module)?.into_iter().find(|finding| finding.loses_debug_info);
+    if broken.is_some() {
+        module.to_mut().strip_debug_info();
+    }
+    Ok((module, broken.map(|it| format!("ignoring invalid debug info: {}", it.message))))
 }
 
 impl LlvmModule {

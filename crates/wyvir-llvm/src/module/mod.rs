@@ -8,6 +8,7 @@ use std::ffi::CStr;
 use std::rc::Rc;
 use std::{fmt, ptr};
 
+pub(crate) use bridge::verified;
 pub use bridge::{ToLlvm, read_through_llvm};
 use diagnostics::Diagnostics;
 

@@ -146,3 +146,29 @@ fn a_fatal_error_costs_only_its_module() {
     assert!(matches!(module.to_text(), Err(Error::Abandoned)));
     assert!(LlvmModule::parse(SEVEN, "seven.ll").is_ok());
 }
+
+#[test]
+fn broken_debug_info_never_reaches_llvm() {
+    use wyvir_llvm::ToLlvm;
+
+    // LLVM's verifier reads this tuple as if it were an expression.
+    let module = wyvir_ir::text::parse(
+        r#"@g = global i32 7, !dbg !3
+        !llvm.dbg.cu = !{!0}
+        !llvm.module.flags = !{!2}
+        !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, globals: !{!3})
+        !1 = !DIFile(filename: "a.c", directory: "")
+        !2 = !{i32 2, !"Debug Info Version", i32 3}
+        !3 = !DIGlobalVariableExpression(var: !4, expr: !{i32 1})
+        !4 = distinct !DIGlobalVariable(name: "g", type: !DIBasicType(name: "int"))"#,
+    )
+    .unwrap();
+    let ours = [
+        "ignoring invalid debug info: `expr:` of `!DIGlobalVariableExpression` must be an expression",
+    ];
+    assert_eq!(module.to_llvm().unwrap().take_warnings(), ours);
+    let compiler = Compiler::new(&machine(X86));
+    for compiler in [compiler.clone(), compiler.already_verified(true)] {
+        assert_eq!(compiler.compile(&module).unwrap().report.warnings, ours);
+    }
+}

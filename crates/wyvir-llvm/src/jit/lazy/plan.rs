@@ -58,7 +58,7 @@ impl Plan {
         report: &mut Report,
     ) -> Result<(Self, Compiled)> {
         let (outline, compiler) = (Outline::of(&module)?, &services.compiler);
-        let partition = compiler.plan(&module, Grain::Function, &mut report.timings)?;
+        let (module, partition) = compiler.plan(module, Grain::Function, report)?;
         let name = outline.name.clone();
         let (parts, imports, owners) = Default::default();
         let mut plan = Self { name, parts, imports, owners, module, partition };
