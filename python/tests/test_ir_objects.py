@@ -232,3 +232,18 @@ def test_a_call_states_its_callees_address_space():
         declare void @g() addrspace(4)""")
     module.verify()
     assert "call addrspace(4) void" in str(module)
+
+
+def test_a_global_is_replaced_everywhere_or_nowhere():
+    module = ir.parse("""
+        @a = global i32 1
+        @b = global [2 x i8] c"@b"
+        @table = global [1 x ptr] [ptr @a]
+        define void @f() { store ptr @a, ptr @b  store ptr @b, ptr @b  ret void }""")
+    a, b, before = module.get_global("a"), module.get_global("b"), str(module)
+    with pytest.raises(ValueError, match="a constant, a global or metadata uses it"):
+        a.replace_all_uses_with(ir.GlobalVariable(ir.Module(), a.value_type, "c"))
+    assert str(module) == before
+
+    b.replace_all_uses_with(ir.GlobalVariable(module, b.value_type, "c"))
+    assert not b.users

@@ -56,6 +56,27 @@ class GlobalValue(NamedValue, _ConstOpMixin, HasMetadata):
             self.parent.globals.clear()
             self.parent.globals.update(renamed)
 
+    def replace_all_uses_with(self, new: Value) -> None:
+        """Make `new` the operand of every instruction that has this global as one.
+
+        Raises `ValueError`, and changes nothing, if a constant, another global or metadata uses it.
+        """
+        import re  # Late, to keep importing the package quick.
+
+        spellings = (self.name, quote(self.name))
+
+        def mentions(part: object) -> int:
+            names = re.findall(r'@("[^"]*"|[-\w$.]+)|"[^"]*"', str(part))
+            return sum(name in spellings for name in names)
+
+        users = {id(user): user for user in self.users}.values()
+        # Its definition is the one other mention.
+        if mentions(self.parent) - sum(map(mentions, users)) > 1:
+            raise ValueError(
+                f"cannot replace {self.get_reference()}: a constant, a global or metadata uses it"
+            )
+        super().replace_all_uses_with(new)
+
     def _linkage(self, default: str = "") -> list[str]:
         dso_local = "dso_local" if self.dso_local else ""
         return [self.linkage or default, dso_local, self.visibility, self.storage_class]
