@@ -94,6 +94,8 @@ impl Compiler {
 
     /// Saves verifying a module again, for a caller that has just done so. If it is invalid after all,
     /// partitioning may panic; LLVM's verifier still guards LLVM.
+    ///
+    /// A module with debug info is verified all the same, to leave that out if it is broken.
     pub fn already_verified(self, already_verified: bool) -> Compiler {
         Compiler { already_verified, ..self }
     }
